@@ -1,0 +1,1 @@
+"""Tracks, edits and the project file."""

@@ -1,0 +1,23 @@
+"""Which stretches of a track a press of "Track" covers."""
+
+from tracker_core.annotations.track import Track
+from tracker_core.tracking.settings import Target
+
+
+def stretches(track: Track, frame: int, end: int) -> list[Target]:
+    """From the box on `frame` towards `end`, stopping before each box placed by hand.
+
+    Tracking goes on from such a box only where nothing has been tracked after it yet.
+    """
+    if track.box_at(frame) is None:
+        return []
+    direction = 1 if end >= frame else -1
+    ahead = range(frame + direction, end + direction, direction)
+    keyframes = [keyframe for keyframe in track.keyframes[::direction] if keyframe in ahead]
+    stops = [keyframe - direction for keyframe in keyframes]
+    targets = []
+    for first, last in zip([frame, *keyframes], [*stops, end], strict=True):
+        box = track.box_at(first)
+        if box and first != last and (first == frame or track.at(first + direction) is None):
+            targets.append(Target(box, first, last))
+    return targets

@@ -1,0 +1,40 @@
+"""Writing a file so that a failure leaves the old one whole."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tracker_core.errors import WakelineError
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a destination before the work that would fill it is done."""
+    if path.is_dir():
+        raise WakelineError(f"{path}: is a folder, not a file")
+    if not path.parent.is_dir():
+        raise WakelineError(f"{path}: the folder {path.parent} does not exist")
+    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise WakelineError(f"{path}: no permission to write here")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` once the block has ended without error."""
+    check_writable(path)
+    destination = path.resolve()  # Replace a link's target, not the link.
+    scratch = destination.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        if destination.exists():
+            shutil.copymode(destination, scratch)
+        scratch.replace(destination)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        raise WakelineError(f"{path}: could not be written: {cause}") from error
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,77 @@
+"""What every clip offers, whatever it is stored as."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from tracker_core.errors import WakelineError
+from tracker_core.geometry import Image
+
+MAX_SIDE = 32_768
+MAX_PIXELS = 400_000_000
+MAX_FRAMES = 1_000_000
+
+
+class Clip(ABC):
+    """Frames counted from 0, all of one size. Frame N is the same picture however it was reached.
+
+    A clip is for one thread at a time: give another thread its own with `reader`.
+    """
+
+    kind: str
+
+    def __init__(self, path: Path, length: int, width: int, height: int, fps: float | None) -> None:
+        check_size(path, width, height)
+        check_length(path, length)
+        self.path, self.width, self.height, self.fps = path, width, height, fps
+        self.notes: list[str] = []
+        """What a person should know of how the clip was read."""
+        self._length = length
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def frame(self, index: int) -> Image:
+        self.check_frame(index)
+        return self._read(index)
+
+    def frames(self, indices: range) -> Iterator[Image]:
+        return map(self.frame, indices)
+
+    def check_frame(self, index: int) -> None:
+        if not 0 <= index < len(self):
+            raise WakelineError(f"{self.path}: has no frame {index}: its frames are 0 to {len(self) - 1}")
+
+    def time(self, index: int) -> float | None:
+        """Seconds since frame 0, if the clip knows."""
+        return None
+
+    def frame_name(self, index: int) -> str:
+        return self.path.name
+
+    def reader(self) -> Self:
+        return self
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of open files. Reading again reopens them."""
+
+    @abstractmethod
+    def _read(self, index: int) -> Image: ...
+
+
+def check_size(path: Path, width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+        limit = f"{MAX_SIDE:,} px a side and {MAX_PIXELS // 10**6} megapixels"
+        raise WakelineError(f"{path}: frames of {width}×{height} are past the limit of {limit}")
+
+
+def check_length(path: Path, length: int) -> None:
+    if length > MAX_FRAMES:
+        raise WakelineError(f"{path}: is past the limit of {MAX_FRAMES:,} frames")

@@ -1,0 +1,23 @@
+"""From a path to the right kind of clip."""
+
+from pathlib import Path
+
+from tracker_core.errors import WakelineError
+from tracker_core.media.clip import Clip
+from tracker_core.media.folder import FolderClip
+from tracker_core.media.frame_files import IMAGE_SUFFIXES
+
+
+def open_media(path: Path) -> Clip:
+    """A video or a folder of frames."""
+    if path.is_dir():
+        return FolderClip(path)
+    if not path.is_file():
+        raise WakelineError(f"{path}: no such file or folder")
+    if path.stat().st_size == 0:
+        raise WakelineError(f"{path}: is an empty file")
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        raise WakelineError(f"{path}: is a single image; open the folder that holds the frames")
+    from tracker_core.media.video import VideoClip  # FFmpeg's libraries are slow to load.
+
+    return VideoClip(path)

@@ -1,0 +1,28 @@
+"""Decoding on a thread of its own, a bounded way ahead of whoever uses the frames."""
+
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+
+from tracker_core.geometry import Image
+from tracker_core.media.clip import Clip
+
+_BUDGET_BYTES = 128 * 2**20
+_MOST_FRAMES = 8
+
+
+def read_ahead(clip: Clip, indices: range) -> Generator[Image, None, None]:
+    """The frames in order. A frame's error is raised when its turn comes, after all those before it."""
+    depth = min(max(_BUDGET_BYTES // (3 * clip.width * clip.height), 1), _MOST_FRAMES)
+    with clip.reader() as reader:
+        frames = reader.frames(indices)
+        decoder = ThreadPoolExecutor(1, "decoder")
+        try:
+            pending = deque(decoder.submit(next, frames) for _ in indices[:depth])
+            for position in range(len(indices)):
+                image = pending.popleft().result()
+                if position + depth < len(indices):
+                    pending.append(decoder.submit(next, frames))
+                yield image
+        finally:
+            decoder.shutdown(cancel_futures=True)

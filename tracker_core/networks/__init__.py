@@ -1,0 +1,1 @@
+"""The two papers' networks, their weights and the choice of device."""

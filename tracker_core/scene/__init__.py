@@ -1,0 +1,1 @@
+"""What surrounds a target: crops, camera motion and background."""

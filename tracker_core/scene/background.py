@@ -1,0 +1,99 @@
+"""The background cue: what the ground round a target looks like without the things that move on it."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tracker_core.geometry import Box, Image, Point
+from tracker_core.networks.profiles import Profile
+from tracker_core.scene.patch import Patch, crop, shrink_factor
+
+SAMPLES = 5
+_WINDOW_IN_SEARCH_SIDES = 4
+_TRAVEL_IN_EXTENTS = 0.8
+_SHORTEST_GAP, _LONGEST_GAP = 2, 40
+
+
+class Window(NamedTuple):
+    """A copy of an earlier frame round the target, and the target's box in it, both in ground coordinates."""
+
+    patch: Patch
+    target: Box
+
+    @classmethod
+    def of(cls, frame: Image, offset: Point, target: Box, profile: Profile) -> "Window":
+        side = profile.search_side(target.w, target.h)
+        shrink = shrink_factor(side, profile.search_size)
+        cut = Patch.of(frame, target.centre, side * _WINDOW_IN_SEARCH_SIDES, shrink)
+        origin = cut.origin[0] - offset[0], cut.origin[1] - offset[1]
+        return cls(Patch(cut.pixels.copy(), origin, cut.shrink), target.moved(-offset[0], -offset[1]))
+
+    def vote(self, seen: Image, centre: Point, side: float) -> Image:
+        """What this window shows of a crop's ground. It sides with `seen` where it shows none: past its
+        edge, and under the target, which would otherwise leave a ghost there for the tracker to follow."""
+        vote = self.patch.crop(centre, side, len(seen), onto=seen)
+        scale, (x, y, w, h) = len(seen) / side, self.target
+        left, top = (x - centre[0] + side / 2) * scale, (y - centre[1] + side / 2) * scale
+        rows = slice(max(round(top - 1), 0), max(round(top + h * scale + 1), 0))
+        columns = slice(max(round(left - 1), 0), max(round(left + w * scale + 1), 0))
+        vote[rows, columns] = seen[rows, columns]
+        return vote
+
+
+class Background:
+    """The median of a few earlier windows round one target, registered by the camera's offset.
+
+    Windows are spaced by the target's travel, not by time, so a slow target does not sink into its
+    own background. An `offset` is how far the ground has moved in the picture since the run began.
+    """
+
+    def __init__(self, windows: Iterable[Window] = ()) -> None:
+        self._windows = deque(windows, maxlen=SAMPLES)
+
+    def add(self, window: Window) -> None:
+        self._windows.append(window)
+
+    def crop_with(self, frame: Image, offset: Point, centre: Point, side: float, size: int) -> Image:
+        """A network's input: a crop of the frame, then the same crop of the background, in six channels.
+
+        Where nothing is known of the background the frame stands in, which reads as "no motion".
+        """
+        seen = crop(frame, centre, side, size)
+        on_ground = centre[0] - offset[0], centre[1] - offset[1]
+        votes = [window.vote(seen, on_ground, side) for window in self._windows]
+        return cv2.merge((seen, _median(votes) if votes else seen))
+
+
+class SamplingClock:
+    """Says when a target has travelled, or waited, long enough for another background window."""
+
+    def __init__(self) -> None:
+        self._last: tuple[int, Point] | None = None
+
+    def strikes(self, frame: int, box: Box, offset: Point) -> bool:
+        x, y = box.centre
+        place = x - offset[0], y - offset[1]
+        if self._last is not None:
+            gap = abs(frame - self._last[0])
+            travelled = math.dist(place, self._last[1]) >= _TRAVEL_IN_EXTENTS * box.extent
+            if gap < (_SHORTEST_GAP if travelled else _LONGEST_GAP):
+                return False
+        self._last = frame, place
+        return True
+
+
+def _median(votes: list[Image]) -> Image:
+    """Per-pixel median by a partial bubble sort: for five images, many times faster than `np.median`."""
+    if len(votes) % 2 == 0:
+        votes = [*votes, votes[0]]  # The oldest is the least likely to hold the target where it is now.
+    for _ in range(len(votes) // 2 + 1):
+        largest, rest = votes[0], []
+        for vote in votes[1:]:
+            rest.append(np.minimum(largest, vote))
+            largest = np.maximum(largest, vote)
+        votes = rest
+    return largest

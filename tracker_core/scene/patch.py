@@ -1,0 +1,63 @@
+"""Windows of a frame, and square crops cut from them at sub-pixel positions."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tracker_core.geometry import Image, Point
+
+
+def shrink_factor(side: float, size: int) -> int:
+    """How many pixels to average along each axis before `side` is resampled to `size`, against aliasing."""
+    return max(1, int(side / size + 0.4))
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    """Part of a frame, each of its pixels the mean of `shrink` by `shrink` of the frame's."""
+
+    pixels: Image
+    origin: Point
+    shrink: int
+
+    @classmethod
+    def of(cls, frame: Image, centre: Point, side: float, shrink: int) -> "Patch":
+        """The part of the square that is inside the frame, or else the frame's nearest edge."""
+        height, width = frame.shape[:2]
+        shrink = min(shrink, height, width)
+        left, right = _span(centre[0], side, shrink, width)
+        top, bottom = _span(centre[1], side, shrink, height)
+        pixels = frame[top:bottom, left:right]
+        if shrink > 1:
+            size = (right - left) // shrink, (bottom - top) // shrink
+            pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+        return cls(pixels, (left, top), shrink)
+
+    def crop(self, centre: Point, side: float, size: int, onto: Image | None = None) -> Image:
+        """Resample a square to `size` pixels. Past the patch, `onto` shows through, or the edge repeats."""
+        step = side / size / self.shrink
+        # OpenCV counts from pixel centres, and we from pixel corners.
+        x = (centre[0] - side / 2 - self.origin[0]) / self.shrink + step / 2 - 0.5
+        y = (centre[1] - side / 2 - self.origin[1]) / self.shrink + step / 2 - 0.5
+        return cv2.warpAffine(
+            self.pixels,
+            np.array([[step, 0, x], [0, step, y]]),
+            (size, size),
+            dst=None if onto is None else onto.copy(),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE if onto is None else cv2.BORDER_TRANSPARENT,
+        )
+
+
+def crop(frame: Image, centre: Point, side: float, size: int) -> Image:
+    return Patch.of(frame, centre, side, shrink_factor(side, size)).crop(centre, side, size)
+
+
+def _span(centre: float, side: float, shrink: int, limit: int) -> tuple[int, int]:
+    """Whole blocks of `shrink` pixels that cover the side, with one to spare for interpolation."""
+    blocks = limit // shrink
+    first = min(max(math.floor((centre - side / 2) / shrink) - 1, 0), blocks - 1)
+    last = max(min(math.ceil((centre + side / 2) / shrink) + 1, blocks), first + 1)
+    return first * shrink, last * shrink

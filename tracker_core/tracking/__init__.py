@@ -1,0 +1,1 @@
+"""Matchers, the adaptive search and the engine."""

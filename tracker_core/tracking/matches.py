@@ -1,0 +1,100 @@
+"""A network's answer for one search crop. The search reads boxes from it, and the inspector shows it."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tracker_core.geometry import Box, Floats, Image, Point
+from tracker_core.networks.profiles import Profile
+
+_NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
+_MOST_PEAKS = 4
+
+
+class Peak(NamedTuple):
+    logit: float
+    box: Box
+
+
+@dataclass(frozen=True)
+class Match(ABC):
+    """Crops have six channels: the frame, then its background."""
+
+    profile: Profile
+    templates: tuple[Image, Image]
+    """As first boxed, and as lately seen."""
+    search: Image
+    region: Box
+    """The part of the frame that `search` shows."""
+    logits: Floats
+
+    @property
+    def cell(self) -> float:
+        """Frame pixels between two cells of a map."""
+        return self.region.w / self.profile.search_size * self.profile.stride
+
+    @property
+    def map_region(self) -> Box:
+        side = self.cell * len(self.logits)
+        return Box.around(self.region.centre, side, side)
+
+    def peaks(self, lowest: float) -> list[Peak]:
+        """The highest local maxima that reach a logit, best first."""
+        ceiling = np.maximum(cv2.dilate(self.logits, _NEIGHBOURHOOD), lowest)
+        cells = np.flatnonzero(self.logits >= ceiling)
+        best = sorted(zip(self.logits.flat[cells].tolist(), cells.tolist(), strict=True), reverse=True)
+        return [
+            Peak(logit, self.box_at(*divmod(cell, len(self.logits)))) for logit, cell in best[:_MOST_PEAKS]
+        ]
+
+    @abstractmethod
+    def box_at(self, row: int, column: int) -> Box:
+        """The box, in the frame, that a cell proposes."""
+
+    def _place(self, row: float, column: float) -> Point:
+        middle, (x, y) = (len(self.logits) - 1) / 2, self.region.centre
+        return x + (column - middle) * self.cell, y + (row - middle) * self.cell
+
+
+@dataclass(frozen=True)
+class MasMatch(Match):
+    regression: Floats
+    pair_logits: Floats
+    """The peak of each template scale (row) on each search scale (column); NaN where it was skipped."""
+    pair: tuple[int, int]
+
+    def box_at(self, row: int, column: int) -> Box:
+        dx, dy, log_w, log_h = self.regression[:, row, column].tolist()
+        unit = self.cell / self.profile.stride * self.profile.template_size / 2
+        return Box.around(self._place(row + dy, column + dx), unit * math.exp(log_w), unit * math.exp(log_h))
+
+
+@dataclass(frozen=True)
+class McaMatch(Match):
+    level_logits: Floats
+    level_weights: Floats
+    gates: Floats
+    size: tuple[float, float]
+    """The target's width and height at the scale that won."""
+
+    def box_at(self, row: int, column: int) -> Box:
+        top, left = max(row - 1, 0), max(column - 1, 0)
+        near = self.logits[top : row + 2, left : column + 2]
+        mass = np.exp(near - near.max())
+        down, across = (
+            float(line @ np.arange(len(line)) / line.sum()) for line in (mass.sum(1), mass.sum(0))
+        )
+        centre = self._place(top + down, left + across)
+        return Box.around(centre, *self.size)
+
+
+def probability(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
+
+
+def probabilities(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -1,0 +1,45 @@
+"""From the network's boxes, which are noisy and of its own tightness, to a steady box like the person's."""
+
+import math
+
+from tracker_core.geometry import Box, Image, Point
+from tracker_core.tracking.anchor import Anchor
+
+O = dict(cal=0.6, pull=0.03, ref=0.003, anchor=1.0)
+_SHIFT_MEMORY = 0.97
+_GREATEST_CHANGE = 6
+
+
+class Outline:
+    def __init__(self, frame: Image, first: Box, as_network_saw_it: Box, rate: float) -> None:
+        self._first, self._rate = first, rate
+        self._anchor = Anchor(frame, first)
+        self._w, self._h = first.w, first.h
+        self._diagonal = math.hypot(first.w, first.h)
+        tightness = as_network_saw_it.extent / first.extent
+        self._looseness = min(max(tightness ** -O["cal"], 0.7), 1.4)
+        self._shift = 0.0, 0.0
+
+    def placed(self, measured: Box) -> Point:
+        """Where the person's box would be centred, going by the frames before."""
+        return measured.moved(*self._shift).centre
+
+    def fit(self, frame: Image, measured: Box) -> Box:
+        (dx, dy), trust = self._anchor.refine(frame, measured.centre)
+        trust *= O["anchor"]
+        kept = (1 - trust) * _SHIFT_MEMORY
+        self._shift = trust * dx + kept * self._shift[0], trust * dy + kept * self._shift[1]
+        w = _towards(self._w, _towards(measured.w * self._looseness, self._first.w, trust), self._rate)
+        h = _towards(self._h, _towards(measured.h * self._looseness, self._first.h, trust), self._rate)
+        # Seen from orbit, a thing that turns changes its box's shape but hardly its diagonal. Without
+        # this pull, a box that has taken in some wake widens the crop, and so takes in more.
+        diagonal = math.hypot(w, h)
+        pull = (self._diagonal / diagonal) ** O["pull"]
+        self._diagonal = _towards(self._diagonal, diagonal, O["ref"])
+        low, high = min(self._first[2:]) / _GREATEST_CHANGE, max(self._first[2:]) * _GREATEST_CHANGE
+        self._w, self._h = min(max(w * pull, low), high), min(max(h * pull, low), high)
+        return Box.around(measured.centre, self._w, self._h).moved(*self._shift)
+
+
+def _towards(size: float, goal: float, share: float) -> float:
+    return size * (goal / size) ** share

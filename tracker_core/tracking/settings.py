@@ -1,0 +1,57 @@
+"""What to track, and how."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tracker_core.errors import WakelineError
+from tracker_core.geometry import Box, check_box
+from tracker_core.media.clip import Clip
+
+TRACKERS = ("siammas", "siammca")
+PROFILE_CHOICES = ("auto", "compact")
+MAX_TRACKS = 10_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything but the device, which does not change a result. The switches are for ablations."""
+
+    tracker: str = TRACKERS[0]
+    profile: str = "auto"
+    weights: Path | None = None
+    multi_scale: bool = True
+    kalman: bool = True
+    partition_search: bool = True
+    camera_motion: bool = True
+    background_cue: bool = True
+    channel_attention: bool = True
+    level_fusion: bool = True
+
+    def __post_init__(self) -> None:
+        if self.tracker not in TRACKERS:
+            raise WakelineError(f"unknown tracker {self.tracker!r}: choose {' or '.join(TRACKERS)}")
+        if self.profile not in PROFILE_CHOICES:
+            raise WakelineError(
+                f"no profile {self.profile!r} in this version: choose {' or '.join(PROFILE_CHOICES)}"
+            )
+
+
+@dataclass(frozen=True)
+class Target:
+    """A box on frame `first`, to be followed to frame `last` inclusive: the clip's end if None."""
+
+    box: Box
+    first: int = 0
+    last: int | None = None
+
+    def span(self, clip: Clip) -> range:
+        """The frames in the order of tracking. Raises if the target does not fit the clip."""
+        last = len(clip) - 1 if self.last is None else self.last
+        clip.check_frame(self.first)
+        clip.check_frame(last)
+        try:
+            check_box(self.box, clip.width, clip.height)
+        except WakelineError as error:
+            raise WakelineError(f"{clip.path}: {error}") from None
+        direction = 1 if last >= self.first else -1
+        return range(self.first, last + direction, direction)

@@ -1,0 +1,60 @@
+"""Multi-scale cross-correlation: three template scales on three search scales."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from tracker_core.geometry import Image
+from tracker_core.tracking.matcher import Matcher, Query
+from tracker_core.tracking.matches import MasMatch, Match
+
+_TIE = 0.15
+"""Logits by which a scaled pair must beat the unscaled one: at 2% apart, less is noise."""
+_ASCENDING = [1, 0, 2]
+"""Swaps between the matcher's order of scales, which starts unscaled, and smallest to largest."""
+
+
+class MasMatcher(Matcher):
+    """Nine pairs share three passes through the backbone, and the template kernels are made once."""
+
+    scale_step = 1.02
+    scales_templates = True
+    size_rate = 0.12
+
+    def _match(self, queries: Sequence[Query], crops: list[list[Image]], features: Tensor) -> list[Match]:
+        counts = [len(group) for group in crops]
+        if len(features) > len(queries):
+            features = torch.cat([own.repeat(len(own), 1, 1, 1) for own in features.split(counts)])
+        kernels = [
+            query.template.kernels.repeat_interleave(count, dim=0)
+            if query.sweep
+            else query.template.kernels[:1]
+            for query, count in zip(queries, counts, strict=True)
+        ]
+        logits, regression = (maps.cpu().numpy() for maps in self.network(features, torch.cat(kernels)))
+        logits = np.ascontiguousarray(logits)
+        peaks = logits.max(axis=(1, 2))
+        matches: list[Match] = []
+        start = 0
+        for query, group, count in zip(queries, crops, counts, strict=True):
+            own = peaks[start : start + count**2]
+            best = int(own.argmax()) if own.max() > own[0] + _TIE else 0
+            template_scale, search_scale = divmod(best, count)
+            table = np.full((3, 3), np.nan)
+            table[:count, :count] = own.reshape(count, count)
+            matches.append(
+                MasMatch(
+                    self.profile,
+                    query.template.crops,
+                    group[search_scale],
+                    self._region(query, search_scale),
+                    logits[start + best],
+                    regression[start + best],
+                    table[_ASCENDING][:, _ASCENDING],
+                    (_ASCENDING[template_scale], _ASCENDING[search_scale]),
+                )
+            )
+            start += count**2
+        return matches

@@ -1,0 +1,1 @@
+"""The scene renderer, training samples, losses and the loop."""

@@ -1,0 +1,1 @@
+"""Seeded synthetic satellite scenes with exact ground truth."""
