@@ -1,0 +1,1 @@
+"""Wakeline's window and command line."""

@@ -1,0 +1,46 @@
+"""The command line: a module a command. Each imports the core only when it runs, to keep `--help` quick."""
+
+import os
+import sys
+
+import typer
+
+from tracker_core.errors import WakelineError
+from wakeline.cli import frame, info, track, train, window
+from wakeline.cli.terminal import say
+
+_COMMANDS = {
+    "open": window.open_window,
+    "track": track.track,
+    "info": info.info,
+    "frame": frame.frame,
+    "train": train.train,
+}
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0] not in (*_COMMANDS, "--help", "-h"):
+        arguments = ["open", *arguments]
+    # A file that OpenCV cannot decode gets our message, and needs none of its own.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    app = typer.Typer(
+        help="Track and annotate ships, aircraft and vehicles in satellite video. "
+        "With no command, `wakeline [CLIP]` opens the window.",
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, command in _COMMANDS.items():
+        app.command(name)(command)
+    try:
+        return app(arguments, prog_name="wakeline", standalone_mode=False) or 0
+    except WakelineError as error:
+        say(str(error))
+        return 1
+    except typer.TyperException as error:
+        say(error.format_message())
+        return 2
+    except typer.Abort:
+        return 130

@@ -1,0 +1,33 @@
+"""`wakeline info`."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from wakeline.cli.terminal import ClipArgument
+
+
+def info(
+    source: ClipArgument, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+) -> None:
+    """Print the facts of a clip."""
+    from tracker_core.library import open_project
+
+    project, clip = open_project(source)
+    fps = project.fps or clip.fps
+    facts: dict[str, Any] = {
+        "path": str(project.clip.path),
+        "kind": clip.kind,
+        "frames": len(clip),
+        "width": clip.width,
+        "height": clip.height,
+        "fps": fps and round(fps, 6),
+        "duration_s": fps and round(len(clip) / fps, 6),
+        "tracks": len(project.tracks),
+    }
+    if as_json:
+        print(json.dumps(facts | {"notes": clip.notes}))
+        return
+    for name, value in [*facts.items(), *(("note", note) for note in clip.notes)]:
+        typer.echo(f"{name:<12}{'unknown' if value is None else value}")

@@ -1,0 +1,28 @@
+"""Starting the window."""
+
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from wakeline.views.theme import apply_theme
+from wakeline.window import MainWindow
+
+
+def launch(path: Path | None) -> int:
+    app = QApplication(sys.argv[:1], applicationName="Wakeline", organizationName="Wakeline")
+    apply_theme(app)
+    window = MainWindow()
+    window.resize(window.size().boundedTo(window.screen().availableSize()))
+    sys.excepthook = lambda _kind, error, _traceback: window.report(error)
+    # Ctrl+C asks about unsaved work like any other closing. Python sees signals only while its own code runs.
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    heartbeat = QTimer(app, interval=250)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    window.show()
+    window.open(path)
+    QTimer.singleShot(100, window.warm_up)
+    return app.exec()

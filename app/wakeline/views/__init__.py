@@ -1,0 +1,1 @@
+"""Widgets. They observe the workspace and submit edits to it."""

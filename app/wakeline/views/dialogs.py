@@ -1,0 +1,61 @@
+"""Questions for the person. Each returns None if they cancel."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+Button = QMessageBox.StandardButton
+_VIDEOS = "*.mp4 *.m4v *.mov *.avi *.mkv *.webm *.ts *.mpg *.mpeg *.wmv"
+
+
+def choose_file(parent: QWidget, start: Path) -> Path | None:
+    kinds = f"Videos and projects ({_VIDEOS} *.h5);;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, "Open a Video or a Project", str(start), kinds)
+    return Path(name) if name else None
+
+
+def choose_folder(parent: QWidget, start: Path) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, "Open a Folder of Frames", str(start))
+    return Path(name) if name else None
+
+
+def choose_destination(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
+    """A path that ends as `suggestion` does."""
+    suffix = suggestion.suffix
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), f"{kind} (*{suffix})")
+    if not name:
+        return None
+    if Path(name).suffix.lower() == suffix:
+        return Path(name)
+    path = Path(name + suffix)
+    return path if may_replace(parent, [path]) else None  # The dialog asked only about the name as typed.
+
+
+def may_replace(parent: QWidget, paths: Sequence[Path]) -> bool:
+    existing = [path.name for path in paths if path.exists()]
+    text = f"Replace {', '.join(existing[:3])}{' and more' if len(existing) > 3 else ''}?"
+    return not existing or _ask(parent, text, {"Replace": QMessageBox.ButtonRole.DestructiveRole}) is not None
+
+
+def should_save(parent: QWidget, name: str) -> bool | None:
+    answers = {"Save": QMessageBox.ButtonRole.AcceptRole, "Discard": QMessageBox.ButtonRole.DestructiveRole}
+    answer = _ask(parent, f"Save the changes to {name}?", answers)
+    return None if answer is None else answer == "Save"
+
+
+def locate_clip(parent: QWidget, problem: str, start: Path) -> Path | None:
+    choosers = {"Find Video…": choose_file, "Find Folder…": choose_folder}
+    answer = _ask(parent, problem, dict.fromkeys(choosers, QMessageBox.ButtonRole.AcceptRole))
+    return None if answer is None else choosers[answer](parent, start)
+
+
+def _ask(parent: QWidget, text: str, answers: Mapping[str, QMessageBox.ButtonRole]) -> str | None:
+    box = QMessageBox(QMessageBox.Icon.Question, "Wakeline", text, Button.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = {answer: box.addButton(answer, role) for answer, role in answers.items()}
+    box.exec()
+    chosen = next((answer for answer, button in buttons.items() if button is box.clickedButton()), None)
+    box.deleteLater()
+    return chosen

@@ -1,0 +1,73 @@
+"""What a drag on the canvas does to a box."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF
+
+from tracker_core.geometry import Box, Point
+
+Grip = tuple[int, int]
+"""Which edges a drag moves, for x and for y: -1 the first, 1 the last, 0 neither."""
+WHOLE: Grip = (0, 0)
+
+HANDLE_SIZE = 7
+_HANDLE_GAP = 6
+_SMALLEST_GRAB = 16
+_SMALLEST_SIDE = 0.5
+
+
+@dataclass(frozen=True)
+class Drag:
+    """Moves or resizes `original`; draws a new box if there is none. `track_id` is None for a new track."""
+
+    start: Point
+    track_id: int | None = None
+    original: Box | None = None
+    grip: Grip = WHOLE
+
+    def box(self, now: Point) -> Box:
+        if self.original is None:
+            return Box.between(self.start, now)
+        dx, dy = now[0] - self.start[0], now[1] - self.start[1]
+        if self.grip == WHOLE:
+            return self.original.moved(dx, dy)
+        x, w = _stretched(self.original.x, self.original.w, self.grip[0], dx)
+        y, h = _stretched(self.original.y, self.original.h, self.grip[1], dy)
+        return Box(x, y, w, h)
+
+
+def grab_area(outline: QRectF) -> QRectF:
+    """The box on the canvas, widened so that the smallest can be taken hold of."""
+    area = QRectF(0, 0, max(outline.width(), _SMALLEST_GRAB), max(outline.height(), _SMALLEST_GRAB))
+    area.moveCenter(outline.center())
+    return area
+
+
+def handles(outline: QRectF) -> dict[Grip, QPointF]:
+    """Handles stand outside the box, where they hide nothing of the target."""
+    area = grab_area(outline)
+    reach_x, reach_y = area.width() / 2 + _HANDLE_GAP, area.height() / 2 + _HANDLE_GAP
+    grips = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+    grips += [(0, -1), (0, 1)] if area.width() > 2 * _SMALLEST_GRAB else []
+    grips += [(-1, 0), (1, 0)] if area.height() > 2 * _SMALLEST_GRAB else []
+    return {(x, y): area.center() + QPointF(x * reach_x, y * reach_y) for x, y in grips}
+
+
+def grip_at(outline: QRectF, point: QPointF) -> Grip | None:
+    """A handle, or an edge of a box that is large enough on the canvas to have an inside."""
+    for grip, place in handles(outline).items():
+        if max(abs(place.x() - point.x()), abs(place.y() - point.y())) <= _HANDLE_GAP:
+            return grip
+    near = HANDLE_SIZE / 2
+    if min(outline.width(), outline.height()) < 1.5 * _SMALLEST_GRAB:
+        return None
+    if not outline.adjusted(-near, -near, near, near).contains(point):
+        return None
+    x = (point.x() > outline.right() - near) - (point.x() < outline.left() + near)
+    y = (point.y() > outline.bottom() - near) - (point.y() < outline.top() + near)
+    return (x, y) if x or y else None
+
+
+def _stretched(start: float, length: float, edge: int, by: float) -> tuple[float, float]:
+    new_length = max(length + edge * by, _SMALLEST_SIDE) if edge else length
+    return (start + length - new_length if edge < 0 else start), new_length

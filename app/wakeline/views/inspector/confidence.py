@@ -1,0 +1,50 @@
+"""A track's confidence over time, against the threshold."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+
+from tracker_core.annotations.track import Track
+from wakeline.views import theme
+
+_MOST_POINTS = 400
+
+
+class ConfidencePlot(pg.PlotWidget):
+    def __init__(self, frames: int) -> None:
+        super().__init__(background=theme.WELL, enableMenu=False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumHeight(90)
+        plot = self.getPlotItem()
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.setContentsMargins(2, 8, 12, 2)
+        plot.setRange(xRange=(0, max(frames - 1, 1)), yRange=(-0.04, 1.06), padding=0)
+        for side in ("left", "bottom"):
+            axis = plot.getAxis(side)
+            axis.setPen(theme.LINE)
+            axis.setTextPen(theme.MUTED)
+            axis.setTickFont(QFont(self.font().family(), 8))
+        plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        plot.getAxis("bottom").setStyle(maxTickLevel=0)
+        self.curve = pg.PlotCurveItem(pen=theme.ACCENT, antialias=True)
+        self.threshold = pg.InfiniteLine(angle=0, pen=pg.mkPen(theme.AMBER, style=Qt.PenStyle.DashLine))
+        self._playhead = pg.InfiniteLine(pen=theme.MUTED)
+        for item in (self.curve, self.threshold, self._playhead):
+            plot.addItem(item)
+        self._drawn: Track | None = None
+
+    def show_track(self, track: Track | None, frame: int, threshold: float | None) -> None:
+        self._playhead.setValue(frame)
+        self.threshold.setVisible(threshold is not None)
+        self.threshold.setValue(threshold or 0)
+        if track is self._drawn:
+            return
+        self._drawn = track
+        if track is None:
+            self.curve.clear()
+            return
+        # A long track shows each stretch's lowest score: dips are what a person looks for.
+        starts = np.arange(0, len(track.rows), len(track.rows) // _MOST_POINTS + 1)
+        self.curve.setData(track.rows["frame"][starts], np.minimum.reduceat(track.rows["score"], starts))

@@ -1,0 +1,115 @@
+"""What is drawn over the picture."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from tracker_core.annotations.track import Track
+from tracker_core.geometry import Box
+from tracker_core.tracking import partition
+from tracker_core.tracking.matches import Match
+from tracker_core.tracking.results import State, Trace
+from wakeline.views import gestures, theme
+from wakeline.views.heat import heat
+from wakeline.views.viewport import Viewport
+
+_TRAIL_FRAMES, _TRAIL_POINTS = 240, 80
+_ELLIPSE_SIGMAS = 2.45
+"""Holds 95% of a two-dimensional Gaussian."""
+_LINES = {State.PREDICTED: Qt.PenStyle.DashLine, State.INTERPOLATED: Qt.PenStyle.DotLine}
+
+
+class Overlays:
+    def __init__(self, painter: QPainter, viewport: Viewport) -> None:
+        self._painter, self._viewport = painter, viewport
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def response_map(self, match: Match) -> None:
+        colours = heat(match.logits)
+        image = QImage(colours.data, len(colours), len(colours), QImage.Format.Format_RGBA8888)
+        area = self._viewport.rectangle(match.map_region)
+        self._painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self._painter.setOpacity(0.75)
+        self._painter.fillRect(area, theme.faded(theme.WELL, 0.3))
+        self._painter.drawImage(area, image)
+        self._painter.setOpacity(1)
+
+    def trail(self, track: Track, frame: int) -> None:
+        """The way the target came, laid on the ground as it is in this frame."""
+        rows = track.between(frame - _TRAIL_FRAMES, frame)
+        if len(rows) < 2 or rows["frame"][-1] != frame:
+            return
+        places = rows["box"][:, :2] + rows["box"][:, 2:] / 2 + track.ground_shifts(rows)
+        stride = math.ceil(len(rows) / _TRAIL_POINTS)
+        places, states = places[::-stride], rows["state"][::-stride]
+        guessed = states == State.PREDICTED
+        breaks = np.flatnonzero(np.diff(np.where(states == State.LOST, -1, guessed))) + 1
+        for start, stop in zip([0, *breaks], [*breaks, len(places)], strict=True):
+            if states[start] != State.LOST:
+                piece = places[start : stop + 1]
+                points = [self._viewport.to_canvas(p) for p in piece[np.isfinite(piece[:, 0])].tolist()]
+                style = Qt.PenStyle.DotLine if guessed[start] else Qt.PenStyle.SolidLine
+                self._use(theme.faded(theme.track_colour(track.id), 0.65), 1.5, style)
+                self._painter.drawPolyline(points)
+
+    def prediction(self, trace: Trace) -> None:
+        """The Kalman filter's cross, inside the ellipse where it expects the target."""
+        xx, xy, yy = trace.covariance
+        variances, axes = np.linalg.eigh([[xx, xy], [xy, yy]])
+        minor, major = (np.sqrt(variances.clip(0)) * _ELLIPSE_SIGMAS * self._viewport.zoom).tolist()
+        painter = self._painter
+        painter.save()
+        painter.translate(self._viewport.to_canvas(trace.prediction.centre))
+        self._use(theme.faded(theme.AMBER, 0.9), 1.2)
+        if major > 12:  # In a smaller one the cross would hide the target.
+            painter.drawLine(-4, 0, 4, 0)
+            painter.drawLine(0, -4, 0, 4)
+        painter.rotate(math.degrees(math.atan2(axes[1, 1], axes[0, 1])))
+        painter.drawEllipse(QPointF(), major, minor)
+        painter.restore()
+
+    def rings(self, trace: Trace, match: Match) -> None:
+        reach = partition.reach(match.profile, trace.prediction)
+        for ring in range(trace.rings + 1):
+            side = 2 * reach * 2**ring
+            self._use(theme.faded(theme.VIOLET, max(0.95 - 0.15 * ring, 0.4)), 1.3, Qt.PenStyle.DashLine)
+            self._painter.drawRect(self._viewport.rectangle(Box.around(trace.prediction.centre, side, side)))
+
+    def box(self, box: Box, colour: QColor, state: State, caption: str, *, selected: bool) -> None:
+        """The line lies outside the box. A box too small to see gets a ring of fixed size."""
+        painter, outline = self._painter, self._viewport.rectangle(box)
+        width = 2.5 if state is State.MANUAL else 1.5
+        around = outline.adjusted(-width / 2, -width / 2, width / 2, width / 2)
+        if not around.adjusted(-200, -40, 40, 40).intersects(QRectF(QPointF(), self._viewport.size)):
+            return
+        self._use(theme.faded(theme.WELL, 0.55), 1)
+        painter.drawRect(outline.adjusted(-width - 0.5, -width - 0.5, width + 0.5, width + 0.5))
+        self._use(colour, width, _LINES.get(state, Qt.PenStyle.SolidLine))
+        painter.drawRect(around)
+        if max(outline.width(), outline.height()) < 8 and not selected:
+            self._use(colour, 1)
+            painter.drawEllipse(outline.center(), 11, 11)
+        if selected:
+            painter.setPen(QPen(QColor(theme.WELL), 1))
+            painter.setBrush(colour)
+            half = gestures.HANDLE_SIZE / 2
+            for place in gestures.handles(outline).values():
+                painter.drawRect(QRectF(place.x() - half, place.y() - half, 2 * half, 2 * half))
+        self.tag(gestures.grab_area(outline).topLeft() + QPointF(-9, -13), caption, colour)
+
+    def tag(self, bottom_left: QPointF, text: str, colour: QColor) -> None:
+        metrics = self._painter.fontMetrics()
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 480)
+        plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+        plate.moveBottomLeft(bottom_left)
+        self._painter.setPen(Qt.PenStyle.NoPen)
+        self._painter.setBrush(theme.faded(theme.WELL, 0.78))
+        self._painter.drawRoundedRect(plate, 3, 3)
+        self._painter.setPen(colour)
+        self._painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _use(self, colour: QColor, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
+        self._painter.setPen(QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin))
+        self._painter.setBrush(Qt.BrushStyle.NoBrush)

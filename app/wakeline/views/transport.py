@@ -1,0 +1,61 @@
+"""Play and step buttons, the frame number and the timeline."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QHBoxLayout,
+    QSizePolicy,
+    QSpinBox,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from wakeline.views import theme
+from wakeline.views.timeline import Timeline
+from wakeline.workspace.viewer import Viewer
+
+
+class Transport(QWidget):
+    done_typing = Signal()
+
+    def __init__(self, viewer: Viewer, buttons: Iterable[QAction]) -> None:
+        super().__init__()
+        self._viewer = viewer
+        last = len(viewer.document.clip) - 1
+        self.timeline = Timeline(viewer)
+        self.number = QSpinBox(maximum=last, keyboardTracking=False, accessibleName="Frame")
+        self.number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.number.valueChanged.connect(viewer.seek)
+        self.number.editingFinished.connect(self.done_typing)
+        self._where = theme.label(role="muted")
+        self._where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._where.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        row = QHBoxLayout()
+        row.setContentsMargins(10, 0, 16, 4)
+        for action in buttons:
+            button = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+            button.setDefaultAction(action)
+            row.addWidget(button)
+        row.addSpacing(10)
+        for widget in (theme.label("Frame", "muted"), self.number, theme.label(f"of {last}", "muted")):
+            row.addWidget(widget)
+        row.addWidget(self._where, 1)
+        layout = QVBoxLayout(self, spacing=0)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.addWidget(self.timeline)
+        layout.addLayout(row)
+        viewer.moved.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, frame = self._viewer.document, self._viewer.frame
+        with QSignalBlocker(self.number):
+            self.number.setValue(frame)
+        seconds = document.project.time(document.clip, frame)
+        parts = [document.clip.frame_name(frame), f"{document.clip.width}×{document.clip.height}"]
+        self._where.setText("   ·   ".join(parts if seconds is None else [f"{seconds:.2f} s", *parts]))

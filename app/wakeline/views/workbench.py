@@ -1,0 +1,91 @@
+"""Everything on screen for one open clip."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from tracker_core.annotations.project import Project
+from tracker_core.media.clip import Clip
+from wakeline.views.canvas import Canvas
+from wakeline.views.inspector import Inspector
+from wakeline.views.track_list import TrackList
+from wakeline.views.transport import Transport
+from wakeline.workspace.document import Document
+from wakeline.workspace.tracking import Tracking
+from wakeline.workspace.viewer import Viewer
+
+
+class Workbench(QSplitter):
+    told = Signal(str)
+    """Something the person should read."""
+    finished = Signal(str)
+    """Something that went as they expected."""
+
+    def __init__(
+        self, project: Project, clip: Clip, path: Path | None, transport_buttons: Iterable[QAction]
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal, handleWidth=1)
+        self.document = Document(project, clip, path, self)
+        self.viewer = Viewer(self.document, self)
+        self.tracking = Tracking(self.viewer, self)
+        self.track_list = TrackList(self.viewer)
+        self.canvas = Canvas(self.viewer)
+        self.transport = Transport(self.viewer, transport_buttons)
+        self.inspector = Inspector(self.viewer)
+        self.transport.done_typing.connect(self.canvas.setFocus)
+        self.tracking.ended.connect(self.finished)
+        middle = QWidget()
+        layout = QVBoxLayout(middle, spacing=0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.canvas, 1)
+        layout.addWidget(self.transport)
+        for widget in (self.track_list, middle, self.inspector):
+            self.addWidget(widget)
+        self.setStretchFactor(1, 1)
+        self.setCollapsible(1, False)
+        self.setSizes([210, 600, 380])
+
+    def toggle_playing(self) -> None:
+        """During a run, playing means watching it again."""
+        if self.is_moving:
+            self.viewer.hold()
+        elif self.tracking.is_active and not self.tracking.is_paused:
+            self.tracking.follow()
+        else:
+            self.viewer.play()
+
+    @property
+    def is_moving(self) -> bool:
+        tracking = self.tracking
+        return self.viewer.is_playing or (
+            tracking.is_active and tracking.following and not tracking.is_paused
+        )
+
+    def toggle_pause(self) -> None:
+        if self.tracking.is_paused:
+            self.tracking.resume()
+        else:
+            self.tracking.pause()
+
+    def undo(self) -> None:
+        """During a run, undo takes back the edits made since it began, and then the run itself."""
+        if not self.tracking.was_edited_under:
+            self.tracking.stop()
+        self.document.history.undo()
+
+    def step(self, frames: int) -> None:
+        self.viewer.seek(self.viewer.frame + frames)
+
+    def delete_selected(self) -> None:
+        if track := self.viewer.track:
+            self.tracking.stop()  # So that undoing the deletion brings back what a run had found.
+            self.document.delete(track.id)
+
+    def shut_down(self) -> None:
+        self.tracking.close()
+        self.viewer.close()
+        self.document.clip.close()
+        self.document.history.blockSignals(True)  # It would announce its own destruction.

@@ -1,0 +1,229 @@
+"""The main window: the start page or a workbench, under the menus and the toolbar."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QComboBox, QMainWindow, QToolBar, QToolButton, QVBoxLayout, QWidget
+
+from tracker_core import library
+from tracker_core.annotations import project_file
+from tracker_core.annotations.project import Project
+from tracker_core.errors import WakelineError
+from tracker_core.media.clip import Clip
+from tracker_core.media.frame_files import IMAGE_SUFFIXES
+from tracker_core.tracking.settings import TRACKERS
+from wakeline import actions
+from wakeline.views import dialogs, saving, theme
+from wakeline.views.notice import Notice
+from wakeline.views.start_page import StartPage
+from wakeline.views.status_bar import StatusBar
+from wakeline.views.workbench import Workbench
+from wakeline.workspace.demo import open_demo
+from wakeline.workspace.latest import LatestWorker, message_of
+from wakeline.workspace.recent import recent_paths, remember
+from wakeline.workspace.warm_up import warm_up
+
+_TRACKER_NAMES = {"siammas": "SiamMAS · multi-scale", "siammca": "SiamMCA · channel attention"}
+_DEMO_HINT = (
+    "This scene is rendered, not real imagery. Press Track, and watch the first ship pass under the cloud. "
+    "Drag a box round anything else to track it too."
+)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        self.resize(1440, 880)
+        self.bench: Workbench | None = None
+        self.notice, self.status = Notice(), StatusBar()
+        self.commands = actions.build_menus(self, self._perform)
+        self.tracker_choice = QComboBox(
+            focusPolicy=Qt.FocusPolicy.NoFocus, toolTip="The tracker for the next run"
+        )
+        for tracker in TRACKERS:
+            self.tracker_choice.addItem(_TRACKER_NAMES[tracker], tracker)
+        self.tracker_choice.currentIndexChanged.connect(self._apply_choices)
+        self.toolbar = self._build_toolbar()
+        self.setStatusBar(self.status)
+        self.setCentralWidget(QWidget())
+        self._layout = QVBoxLayout(self.centralWidget(), spacing=0)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.addWidget(self.notice)
+        self.page: QWidget = QWidget()
+        self._opener, self._loader = LatestWorker(self), LatestWorker(self)
+        self._handlers: dict[str, Callable[[], object]] = {
+            "open": lambda: self.open(dialogs.choose_file(self, self._folder())),
+            "open_folder": lambda: self.open(dialogs.choose_folder(self, self._folder())),
+            "demo": lambda: self._opener.submit(open_demo, self._demo_opened, self.report),
+            "close_clip": lambda: self._may_discard() and self._show_start_page(),
+            "quit": self.close,
+            "cancel": self._cancel,
+            "full_screen": lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
+        }
+        self._show_start_page()
+
+    def warm_up(self) -> None:
+        self._loader.submit(warm_up, self._warmed_up, self.report)
+
+    def open(self, path: Path | None, clip_path: Path | None = None) -> None:
+        """In the background. Whatever is open stays so until the new clip has proved readable."""
+        if path is None:
+            return
+        if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file():
+            path = path.parent
+        self.status.showMessage(f"Opening {path.name}…")
+        job = partial(library.open_project, path, clip_path)
+        self._opener.submit(job, partial(self._opened, path), partial(self._not_opened, path))
+
+    def report(self, error: BaseException) -> None:
+        self.status.clearMessage()
+        self.notice.warn(message_of(error))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_discard():
+            event.ignore()
+            return
+        self._replace_page(QWidget())
+        self._opener.close()
+        self._loader.close()
+
+    def _build_toolbar(self) -> QToolBar:
+        toolbar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
+        toolbar.toggleViewAction().setVisible(False)
+        for group in actions.TOOLBAR:
+            if "track" in group:
+                toolbar.addWidget(self.tracker_choice)
+            toolbar.addActions([self.commands[name] for name in group])
+            if group is not actions.TOOLBAR[-1]:
+                toolbar.addSeparator()
+        self.commands["track"].setIcon(theme.icon("crosshairs-gps", theme.WELL))
+        if isinstance(button := toolbar.widgetForAction(self.commands["track"]), QToolButton):
+            button.setObjectName("primary")
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.addToolBar(toolbar)
+        return toolbar
+
+    def _perform(self, spec: actions.Spec) -> None:
+        try:
+            if spec.name in self._handlers:
+                self._handlers[spec.name]()
+            elif self.bench and spec.switch:
+                self._apply_choices()
+            elif self.bench and spec.run:
+                spec.run(self.bench)
+        except WakelineError as error:
+            self.report(error)
+        self._refresh()
+
+    def _opened(self, path: Path, opened: tuple[Project, Clip]) -> None:
+        if self._show_workbench(*opened, path if project_file.is_project(path) else None):
+            remember(path)
+            if notes := opened[1].notes:
+                self.notice.inform(f"{path.name}: {'; '.join(notes)}")
+
+    def _not_opened(self, path: Path, error: Exception) -> None:
+        self.report(error)
+        if isinstance(error, library.MissingClipError) and (
+            found := dialogs.locate_clip(self, str(error), path.parent)
+        ):
+            self.open(path, found)
+
+    def _demo_opened(self, opened: tuple[Project, Clip]) -> None:
+        if self._show_workbench(*opened, None, is_demo=True):
+            self.notice.inform(_DEMO_HINT)
+
+    def _warmed_up(self, outcome: tuple[str, str | None]) -> None:
+        device, warning = outcome
+        self.status.device.setText(f"Tracking on {device}")
+        if warning:
+            self.notice.warn(warning)
+
+    def _show_workbench(
+        self, project: Project, clip: Clip, path: Path | None, *, is_demo: bool = False
+    ) -> bool:
+        self.status.clearMessage()
+        if not self._may_discard():
+            return False
+        bench = Workbench(project, clip, path, [self.commands[name] for name in actions.TRANSPORT])
+        for failure in (bench.viewer.failed, bench.tracking.failed, bench.canvas.refused):
+            failure.connect(self.notice.warn)
+        for change in (
+            bench.viewer.changed,
+            bench.viewer.moved,
+            bench.tracking.changed,
+            bench.document.history.indexChanged,
+        ):
+            change.connect(self._refresh)
+        bench.told.connect(self.notice.inform)
+        self.status.watch(bench)
+        self.commands["real_time"].setChecked(is_demo)
+        self.notice.hide()
+        self._replace_page(bench)
+        self._apply_choices()
+        bench.canvas.setFocus()
+        return True
+
+    def _show_start_page(self) -> None:
+        page = StartPage(self.commands, recent_paths())
+        page.recent_chosen.connect(self.open)
+        self._replace_page(page)
+
+    def _replace_page(self, page: QWidget) -> None:
+        if self.bench:
+            self.bench.shut_down()
+        self.page.hide()
+        self.page.deleteLater()
+        self.page, self.bench = page, page if isinstance(page, Workbench) else None
+        self._layout.addWidget(page, 1)
+        self.toolbar.setVisible(self.bench is not None)
+        self._refresh()
+
+    def _may_discard(self) -> bool:
+        try:
+            return self.bench is None or saving.settle(self.bench)
+        except WakelineError as error:
+            self.report(error)
+            return False
+
+    def _apply_choices(self) -> None:
+        if bench := self.bench:
+            bench.tracking.settings = replace(
+                bench.tracking.settings, tracker=self.tracker_choice.currentData()
+            )
+            for spec in actions.SPECS:
+                if spec.switch:
+                    spec.switch(bench, self.commands[spec.name].isChecked())
+
+    def _cancel(self) -> None:
+        self.notice.hide()
+        if self.bench:
+            self.bench.canvas.cancel_drag()
+
+    def _folder(self) -> Path:
+        return next((path.parent for path in recent_paths()), Path.home())
+
+    def _refresh(self) -> None:
+        bench = self.bench
+        for spec in actions.SPECS:
+            self.commands[spec.name].setEnabled(spec.when is None or (bench is not None and spec.when(bench)))
+        if bench is None:
+            self.setWindowTitle("Wakeline")
+            return
+        document = bench.document
+        self.setWindowTitle(f"{document.name}{' •' if document.has_unsaved_work else ''} – Wakeline")
+        actions.relabel(self.commands["undo"], f"Undo {document.history.undoText()}".strip())
+        actions.relabel(self.commands["redo"], f"Redo {document.history.redoText()}".strip())
+        actions.relabel(self.commands["play"], *(("Pause", "pause") if bench.is_moving else ("Play", "play")))
+        pause = ("Resume Tracking", "play-pause") if bench.tracking.is_paused else ("Pause Tracking", "pause")
+        actions.relabel(self.commands["pause"], *pause)

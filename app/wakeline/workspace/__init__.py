@@ -1,0 +1,1 @@
+"""What the window works on: the document, view state and background workers."""

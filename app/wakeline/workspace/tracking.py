@@ -1,0 +1,206 @@
+"""Starting, pausing and stopping a run, and carrying its results into the document."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from tracker_core.annotations.retracking import stretches
+from tracker_core.annotations.track import Mark
+from tracker_core.errors import WakelineError
+from tracker_core.tracking.runs import Recording
+from tracker_core.tracking.settings import Settings, Target
+from wakeline.workspace.tracking_worker import TrackingWorker
+from wakeline.workspace.viewer import Viewer
+
+_POLL_MS = 33
+
+
+@dataclass
+class _Job:
+    worker: TrackingWorker
+    owners: list[int]
+    """The track of each of the worker's targets."""
+    backward: bool
+    keyframes: dict[int, set[Mark]]
+    """By track, as they were when the run began."""
+    history_index: int
+    recordings: dict[int, Recording] = field(default_factory=dict)
+    done: int = 0
+    head: int = 0
+    """The frame last tracked."""
+    seconds: float = 0.0
+    polled_at: float = field(default_factory=time.monotonic)
+
+
+class Tracking(QObject):
+    changed = Signal()
+    failed = Signal(str)
+    ended = Signal(str)
+
+    def __init__(self, viewer: Viewer, parent: QObject) -> None:
+        super().__init__(parent)
+        self._viewer, self._document = viewer, viewer.document
+        self.settings = Settings()
+        self.real_time = False
+        self.following = False
+        self._job: _Job | None = None
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+        viewer.taken_over.connect(self._stop_following)
+
+    @property
+    def is_active(self) -> bool:
+        return self._job is not None
+
+    @property
+    def is_paused(self) -> bool:
+        return self._job is not None and self._job.worker.is_paused
+
+    @property
+    def was_edited_under(self) -> bool:
+        """Whether the document has edits that are newer than the run."""
+        return self._job is not None and self._document.history.index() > self._job.history_index
+
+    @property
+    def progress(self) -> tuple[int, int, float]:
+        """Frames done, frames in all, and frames a second."""
+        job = self._job
+        return (job.done, job.worker.total, job.done / (job.seconds or 1)) if job else (0, 0, 0.0)
+
+    def start(self, *, backward: bool = False) -> None:
+        """Track the selected target from this frame, with all others that have a box here and none after it.
+
+        A run that is under way is stopped and kept, and its other targets go on from where they were.
+        """
+        frame = self._viewer.picture.index if self._viewer.picture else self._viewer.frame
+        direction, selected, earlier = -1 if backward else 1, self._viewer.track, self._job
+        if not any(track.box_at(frame) for track in self._document.tracks.values()):
+            raise WakelineError("There is no box on this frame to track from. Drag one round a target first.")
+        self.stop()
+        starts = (
+            dict.fromkeys(earlier.owners, earlier.head) if earlier and earlier.backward == backward else {}
+        )
+        for track in self._document.tracks.values():
+            if track.box_at(frame) and (
+                (selected and track.id == selected.id) or not track.at(frame + direction)
+            ):
+                starts[track.id] = frame
+        self._launch(starts, backward)
+
+    def pause(self) -> None:
+        if self._job:
+            self._job.worker.pause()
+            self._poll()
+
+    def resume(self) -> None:
+        """Go on; from the correction, if a box of the run was corrected meanwhile."""
+        if not (job := self._job):
+            return
+        before, now = job.keyframes, self._keyframes(job.owners)
+        if now == before:
+            self.follow()
+            job.worker.resume()
+            return
+        self.stop()
+        behind = min if job.backward else max
+        starts = {}
+        for number, marks in now.items():
+            corrected = [
+                mark.frame for mark in marks - before[number] if behind(mark.frame, job.head) == job.head
+            ]
+            starts[number] = behind(corrected, default=job.head)
+        self._launch(starts, job.backward)
+
+    def stop(self) -> None:
+        """End the run, and keep what it has found."""
+        if not (job := self._job):
+            return
+        job.worker.stop()
+        self._collect(job)
+        self._job = None
+        self._timer.stop()
+        self._document.keep_live()
+        self.changed.emit()
+        if job.worker.error:
+            self.failed.emit(f"Tracking stopped: {job.worker.error}")
+        else:
+            self.ended.emit(f"Tracked {job.done:,} frames in {job.seconds:.1f} s")
+
+    def follow(self) -> None:
+        self._viewer.hold()
+        self.following = True
+        self.changed.emit()
+
+    def close(self) -> None:
+        self.stop()
+        for worker in self.findChildren(TrackingWorker):
+            worker.wait()
+
+    def _launch(self, starts: dict[int, int], backward: bool) -> None:
+        end = 0 if backward else len(self._document.clip) - 1
+        tracks = self._document.tracks
+        work: list[tuple[int, Target]] = [
+            (number, target)
+            for number, frame in starts.items()
+            if number in tracks
+            for target in stretches(tracks[number], frame, end)
+        ]
+        if not work:
+            raise WakelineError(
+                "There is nothing to track from here: select a target that has frames left to go."
+            )
+        owners, targets = [number for number, _ in work], [target for _, target in work]
+        worker = TrackingWorker(self._document.clip, targets, self.settings, self)
+        self._job = _Job(worker, owners, backward, self._keyframes(owners), self._document.history.index())
+        self._job.head = targets[0].first
+        self._pace(worker)
+        self.follow()
+        worker.start()
+        self._timer.start()
+
+    def _poll(self) -> None:
+        if job := self._job:
+            self._pace(job.worker)
+            if job.worker.isFinished():
+                self.stop()
+                job.worker.deleteLater()
+            else:
+                self._collect(job)
+                self.changed.emit()
+
+    def _collect(self, job: _Job) -> None:
+        worker, now = job.worker, time.monotonic()
+        if worker.method and not worker.is_paused:
+            job.seconds += now - job.polled_at
+        job.polled_at = now
+        # The picture first: every step up to it is then sure to be in the queue.
+        newest = worker.newest.pop() if worker.newest else None
+        if worker.method and worker.steps:
+            for _ in range(len(worker.steps)):
+                job.done += 1
+                for position, step in worker.steps.popleft().items():
+                    if position not in job.recordings:
+                        job.recordings[position] = Recording(worker.method)
+                    job.recordings[position].add(step)
+                    job.head = step.frame
+            runs = defaultdict(list)
+            for position, recording in job.recordings.items():
+                runs[job.owners[position]].append(recording.run())
+            self._document.show_live(runs)
+        if newest and self.following:
+            matches = {job.owners[position]: match for position, match in newest.matches.items()}
+            self._viewer.show_live(newest.index, newest.image, matches)
+
+    def _keyframes(self, owners: list[int]) -> dict[int, set[Mark]]:
+        tracks = [self._document.tracks[number] for number in owners if number in self._document.tracks]
+        return {
+            track.id: {mark for frame in track.keyframes if (mark := track.at(frame))} for track in tracks
+        }
+
+    def _pace(self, worker: TrackingWorker) -> None:
+        worker.seconds_a_frame = 1 / self._viewer.fps if self.real_time else 0
+
+    def _stop_following(self) -> None:
+        self.following = False

@@ -1,0 +1,206 @@
+"""What is being looked at: the playhead, the selection, and the picture and maps that belong to them."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from tracker_core.annotations.track import Track
+from tracker_core.geometry import Image
+from tracker_core.tracking.matches import Match
+from tracker_core.tracking.runs import Run
+from wakeline.workspace.document import Document
+from wakeline.workspace.latest import LatestWorker, message_of
+from wakeline.workspace.pictures import MapSource, Picture, PictureSource
+
+_PLAYBACK_FPS = 25.0
+"""For clips that have no rate of their own."""
+_WAIT_FOR_MAPS_MS = 60
+
+
+@dataclass(frozen=True)
+class _Maps:
+    """A match, or why there is none, with the step it belongs to."""
+
+    key: tuple[int, bytes]
+    match: Match | None
+    excuse: str = ""
+
+
+def _key(run: Run, frame: int) -> tuple[int, bytes]:
+    """A step is known by its numbers, which stay the same while its run grows."""
+    return frame, run.steps[run.position(frame)].tobytes()
+
+
+class Viewer(QObject):
+    """`frame` is where the person wants to be, and `picture` what has arrived. Boxes and maps go by the picture."""
+
+    changed = Signal()
+    moved = Signal()
+    taken_over = Signal()
+    """The person chose a frame, so a run should stop moving the playhead."""
+    failed = Signal(str)
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self.document = document
+        self.frame = 0
+        self.picture: Picture | None = None
+        self.fps = document.project.fps or document.clip.fps or _PLAYBACK_FPS
+        self._selected = next(iter(document.tracks), None)
+        self._pictures, self._picture_worker = PictureSource(document.clip), LatestWorker(self)
+        self._map_source, self._map_worker = MapSource(document.clip), LatestWorker(self)
+        self._maps: _Maps | None = None
+        self._maps_asked: tuple[int, bytes] | None = None
+        self._waiting: Picture | None = None
+        self._patience = QTimer(self, singleShot=True, interval=_WAIT_FOR_MAPS_MS)
+        self._patience.timeout.connect(self._show_waiting)
+        self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=8)
+        self._clock.timeout.connect(self._tick)
+        self._played_from = 0, 0.0
+        document.changed.connect(self._refresh)
+        self._request(0)
+
+    @property
+    def track(self) -> Track | None:
+        """The selected one."""
+        return None if self._selected is None else self.document.tracks.get(self._selected)
+
+    @property
+    def run(self) -> Run | None:
+        """The run behind the selected track's box on the picture."""
+        return self._run_on(self.picture)
+
+    @property
+    def match(self) -> Match | None:
+        return maps.match if (maps := self._maps_for(self.picture)) else None
+
+    @property
+    def excuse(self) -> str:
+        """Why the maps could not be computed again."""
+        return maps.excuse if (maps := self._maps_for(self.picture)) else ""
+
+    @property
+    def is_playing(self) -> bool:
+        return self._clock.isActive()
+
+    def select(self, track_id: int | None) -> None:
+        if track_id != self._selected:
+            self._selected = track_id
+            self._refresh()
+
+    def seek(self, frame: int) -> None:
+        self._clock.stop()
+        self.taken_over.emit()
+        self._request(min(max(frame, 0), len(self.document.clip) - 1))
+
+    def hold(self) -> None:
+        """Stay on the picture that is showing."""
+        self._waiting = None
+        self.seek(self.picture.index if self.picture else self.frame)
+
+    def play(self) -> None:
+        self.seek(0 if self.frame == len(self.document.clip) - 1 else self.frame)
+        self._played_from = self.frame, time.monotonic()
+        self._clock.start()
+        self.moved.emit()
+
+    def show_live(self, index: int, image: Image, matches: Mapping[int, Match]) -> None:
+        """A frame straight from the tracker, with its matches by track."""
+        self.frame = index
+        self.moved.emit()
+        self._picture_worker.submit(
+            partial(Picture.of, index, image), partial(self._arrived, matches), self._fail
+        )
+
+    def close(self) -> None:
+        self._clock.stop()
+        self._patience.stop()
+        for part in (self._picture_worker, self._map_worker, self._pictures, self._map_source):
+            part.close()
+
+    def _request(self, frame: int) -> None:
+        self.frame = frame
+        self.moved.emit()
+        picture = self.picture
+        # Asking for the picture that is showing still overrules a request that is under way.
+        job = (
+            (lambda: picture)
+            if picture and picture.index == frame
+            else partial(self._pictures.picture, frame)
+        )
+        self._picture_worker.submit(job, partial(self._arrived, {}), self._fail)
+
+    def _arrived(self, matches: Mapping[int, Match], picture: Picture) -> None:
+        if self.picture and self.picture.index == self.frame != picture.index:
+            return
+        if self._selected in matches and (run := self._run_on(picture)):
+            self._maps = _Maps(_key(run, picture.index), matches[self._selected])
+        self._waiting = picture
+        if not self._ask_for_maps(picture):
+            self._show_waiting()
+        elif not self._patience.isActive():
+            self._patience.start()  # A moment's wait shows picture and maps together, without a blink.
+
+    def _show_waiting(self) -> None:
+        self._patience.stop()
+        self.picture, self._waiting = self._waiting or self.picture, None
+        self.changed.emit()
+
+    def _refresh(self) -> None:
+        if picture := self._waiting or self.picture:
+            self._ask_for_maps(picture)
+        self.changed.emit()
+
+    def _ask_for_maps(self, picture: Picture) -> bool:
+        """Whether maps are on their way."""
+        run = self._run_on(picture)
+        if run is None or self._maps_for(picture):
+            return False
+        if (key := _key(run, picture.index)) != self._maps_asked:
+            self._maps_asked = key
+            self._map_worker.submit(
+                partial(self._map_source.match, run, picture),
+                lambda match: self._maps_arrived(_Maps(key, match)),
+                lambda error: self._maps_arrived(_Maps(key, None, message_of(error))),
+            )
+        return True
+
+    def _maps_arrived(self, maps: _Maps) -> None:
+        if maps.key == self._maps_asked:
+            self._maps_asked = None
+        picture = self._waiting or self.picture
+        if picture and (run := self._run_on(picture)) and _key(run, picture.index) == maps.key:
+            self._maps = maps
+            self._show_waiting()
+
+    def _run_on(self, picture: Picture | None) -> Run | None:
+        return self.track.run_at(picture.index) if self.track and picture else None
+
+    def _maps_for(self, picture: Picture | None) -> _Maps | None:
+        run = self._run_on(picture)
+        return (
+            self._maps
+            if picture and run and self._maps and self._maps.key == _key(run, picture.index)
+            else None
+        )
+
+    def _tick(self) -> None:
+        """Keep to the clip's rate, skipping frames if they cannot be had that fast."""
+        last = len(self.document.clip) - 1
+        if self.picture is None or self.picture.index != self.frame:
+            return
+        if self.frame == last:
+            self.hold()
+            return
+        first, began = self._played_from
+        due = min(first + int((time.monotonic() - began) * self.fps), last)
+        if due > self.frame:
+            self._request(due)
+
+    def _fail(self, error: Exception) -> None:
+        self._clock.stop()
+        self.moved.emit()
+        self.failed.emit(message_of(error))
