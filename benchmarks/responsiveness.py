@@ -1,0 +1,78 @@
+"""Gaps in the real window's event loop while it tracks, with the inspector and every overlay on."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.data import clips_in, satellite_folder
+from tracker_core.tracking.settings import TRACKERS
+from wakeline.views.theme import apply_theme
+from wakeline.window import MainWindow
+
+
+def gaps_until(done: Callable[[], object]) -> np.ndarray:
+    """Run the event loop, and return the milliseconds between the ticks of a 2 ms timer."""
+    loop, ticks = QEventLoop(), [time.perf_counter()]
+
+    def tick() -> None:
+        ticks.append(time.perf_counter())
+        if done():
+            loop.quit()
+
+    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return np.diff(ticks) * 1000
+
+
+def show_window(settings_folder: str) -> MainWindow:
+    """With the trackers loaded, and settings that are not the user's."""
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings_folder)
+    apply_theme(QApplication([]))
+    window = MainWindow()
+    window.show()
+    loading = window.status.device.text()
+    window.warm_up()
+    gaps_until(lambda: window.status.device.text() != loading)
+    return window
+
+
+def main() -> None:
+    print("| Clip | Tracker | Targets | Frames a second | Gaps under 50 ms | 99th percentile | Longest |")
+    print("|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        window = show_window(scratch)
+        window.commands["map"].setChecked(True)
+        for (path, references), tracker, many in product(
+            clips_in(satellite_folder()).items(), TRACKERS, (False, True)
+        ):
+            window.open(path)
+            gaps_until(lambda: window.bench and window.bench.viewer.picture)
+            bench = window.bench
+            assert bench
+            boxes = [reference.boxes[1] for reference in references if 1 in reference.boxes][
+                : None if many else 1
+            ]
+            for box in boxes:
+                bench.viewer.select(bench.document.add_track(0, box))
+            window.tracker_choice.setCurrentIndex(TRACKERS.index(tracker))
+            window.commands["track"].trigger()
+            gaps = gaps_until(lambda: window.bench and not window.bench.tracking.is_active)
+            rate = len(bench.document.clip) / gaps.sum() * 1000
+            figures = f"{np.mean(gaps < 50):.1%} | {np.percentile(gaps, 99):.0f} ms | {gaps.max():.0f} ms"
+            print(f"| {path.name} | `{tracker}` | {len(boxes)} | {rate:.0f} | {figures} |", flush=True)
+            bench.document.history.setClean()
+            window.commands["close_clip"].trigger()
+        window.close()
+
+
+if __name__ == "__main__":
+    main()

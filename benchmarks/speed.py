@@ -1,0 +1,43 @@
+"""Steps a second, a step being one target on one frame. Everything but decoding is counted."""
+
+import time
+
+from benchmarks.data import clips_in, satellite_folder
+from tracker_core import Settings, Target, open_clip, track
+from tracker_core.geometry import Image
+from tracker_core.media.clip import Clip
+from tracker_core.tracking.settings import TRACKERS
+
+
+class DecodedClip(Clip):
+    def __init__(self, clip: Clip) -> None:
+        super().__init__(clip.path, len(clip), clip.width, clip.height, clip.fps)
+        self._images = list(clip.frames(range(len(clip))))
+
+    def _read(self, index: int) -> Image:
+        return self._images[index]
+
+
+def timed(clip: Clip, targets: list[Target], tracker: str) -> tuple[int, float]:
+    began = time.perf_counter()
+    project = track(clip, targets, Settings(tracker), device="cpu")
+    return sum(len(found.span) for found in project.tracks.values()), time.perf_counter() - began
+
+
+def main() -> None:
+    print("| Clip | Tracker | One target | Its slowest track | All targets at once |\n|---|---|---|---|---|")
+    for path, references in clips_in(satellite_folder()).items():
+        clip = DecodedClip(open_clip(path))
+        targets = [Target(r.target.box, r.target.first, max(r.boxes)) for r in references]
+        for tracker in TRACKERS:
+            timed(clip, targets[:1], tracker)  # Loads torch and the weights.
+            alone = [timed(clip, [target], tracker) for target in targets]
+            mean = sum(steps for steps, _ in alone) / sum(seconds for _, seconds in alone)
+            slowest = min(steps / seconds for steps, seconds in alone)
+            steps, seconds = timed(clip, targets, tracker)
+            together = f"{steps / seconds:.0f} ({len(targets)} targets)"
+            print(f"| {path.name} | `{tracker}` | {mean:.0f} | {slowest:.0f} | {together} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

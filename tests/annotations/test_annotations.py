@@ -1,0 +1,143 @@
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.clips import numbered, write_folder
+from tracker_core import Box, Settings, State, Target, WakelineError, open_project
+from tracker_core.annotations.project import ClipFacts, Edit, Project
+from tracker_core.annotations.project_file import load_project, save_project
+from tracker_core.annotations.retracking import stretches
+from tracker_core.annotations.track import Track
+from tracker_core.tracking.results import Step, Trace
+from tracker_core.tracking.runs import Method, Recording
+
+BOX, OTHER = Box(1.25, 2, 3, 4), Box(50, 60, 7, 8)
+FRAMES = 30
+
+
+def run_over(first, last, box=BOX):
+    """A run whose camera moves right by a pixel a frame, and which is lost on every seventh frame."""
+    recording = Recording(Method(Settings("siammca", kalman=False), 0.3, "digest"))
+    direction = 1 if last >= first else -1
+    for frame in range(first, last + direction, direction):
+        state = State.MANUAL if frame == first else State.LOST if frame % 7 == 0 else State.TRACKED
+        trace = Trace((frame - first, 0), box, (1, 0, 1), box.centre, box, first, 0, False, True)
+        recording.add(Step(frame, None if state is State.LOST else box, 0.5, state, trace))
+    return recording.run()
+
+
+def contents(project):
+    return [
+        (t.id, t.label, t.rows.tobytes(), [(n, run.method, run.steps.tobytes()) for n, run in t.runs.items()])
+        for t in project.tracks.values()
+    ]
+
+
+def test_a_run_never_replaces_a_box_placed_by_hand():
+    track = Track(1).with_box(0, OTHER).with_box(10, OTHER).with_run(run_over(0, 20))
+    assert [track.box_at(frame) for frame in (0, 9, 10, 11, 14)] == [OTHER, BOX, OTHER, BOX, None]
+    assert track.keyframes == [0, 10]
+
+
+def test_tracking_on_from_a_tracked_box_does_not_make_it_manual_and_old_runs_are_dropped():
+    track = (
+        Track(1).with_run(run_over(0, 20)).with_run(run_over(5, 20, OTHER)).with_run(run_over(5, 20, OTHER))
+    )
+    assert (track.keyframes, track.box_at(5), track.box_at(6), len(track.runs)) == ([0], BOX, OTHER, 2)
+
+
+@pytest.mark.parametrize("ends", [(0, 6), (6, 0)])
+def test_a_trail_is_moved_with_the_ground(ends):
+    track = Track(1).with_run(run_over(*ends))
+    assert track.ground_shifts(track.between(2, 5)).tolist() == [[3, 0], [2, 0], [1, 0], [0, 0]]
+
+
+def test_tracking_stops_before_a_keyframe_and_goes_on_only_into_untracked_frames():
+    track = Track(1).with_run(run_over(0, 15)).with_box(5, OTHER).with_box(20, OTHER)
+    assert stretches(track, 2, 29) == [Target(BOX, 2, 4), Target(OTHER, 20, 29)]
+    assert stretches(track, 20, 0) == [Target(OTHER, 20, 6)]
+    assert stretches(track, 7, 29) == stretches(track, 20, 20) == []
+
+
+frames, sides = st.integers(0, FRAMES - 1), st.floats(0.1, 500)
+changes = st.one_of(
+    st.builds(
+        lambda f, box: lambda t: t.with_box(f, box), frames, st.builds(Box, sides, sides, sides, sides)
+    ),
+    st.builds(lambda a, b: lambda t: t.with_run(run_over(a, b)), frames, frames),
+    st.builds(lambda text: lambda t: Track(t.id, text, t.rows, t.runs), st.text(max_size=8)),
+    st.just(lambda t: None),
+)
+
+
+@given(st.lists(st.tuples(st.integers(1, 3), changes), max_size=10))
+def test_any_edits_survive_saving_then_undo_and_redo(tmp_path_factory, script):
+    project = Project(ClipFacts(Path("/nowhere/clip"), FRAMES, 160, 96), fps=10, gsd=0.92)
+    edits, states = [], [contents(project)]
+    for number, change in script:
+        edits.append(Edit.setting(project, {number: change(project.tracks.get(number) or Track(number))}))
+        edits[-1].apply(project)
+        states.append(contents(project))
+    path = tmp_path_factory.getbasetemp() / "edits.h5"
+    save_project(project, path)
+    loaded = load_project(path)
+    assert (contents(loaded), loaded.clip, loaded.fps, loaded.gsd) == (states[-1], project.clip, 10, 0.92)
+    for edit, state in zip(reversed(edits), reversed(states[:-1]), strict=True):
+        edit.inverse().apply(project)
+        assert contents(project) == state
+    for edit in edits:
+        edit.apply(project)
+    assert contents(project) == states[-1]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    project, _ = open_project(write_folder(tmp_path / "job" / "clip", map(numbered, range(FRAMES))))
+    project.tracks[1] = Track(1, "货船").with_run(run_over(0, 20))
+    save_project(project, tmp_path / "job" / "港口.h5")
+    return tmp_path / "job" / "港口.h5"
+
+
+def test_a_project_finds_its_clip_after_either_kind_of_move(saved, tmp_path):
+    shutil.copy(saved, tmp_path / "alone.h5")
+    assert open_project(tmp_path / "alone.h5")[1].path == saved.parent / "clip"
+    moved = saved.parent.rename(tmp_path / "moved")
+    assert open_project(moved / saved.name)[1].path == moved / "clip"
+    with pytest.raises(WakelineError, match="no longer at"):
+        open_project(tmp_path / "alone.h5")
+    assert open_project(tmp_path / "alone.h5", moved / "clip")[0].tracks[1].label == "货船"
+
+
+def test_a_clip_that_has_changed_is_refused(saved):
+    (saved.parent / "clip" / "0001.png").unlink()
+    with pytest.raises(WakelineError, match=r"has 29 frames.*made on 30"):
+        open_project(saved)
+
+
+def test_newer_foreign_and_cut_files_are_refused(saved):
+    whole = saved.read_bytes()
+    with h5py.File(saved, "r+") as file:
+        file.attrs["version"] = 2
+    with pytest.raises(WakelineError, match="newer Wakeline"):
+        load_project(saved)
+    h5py.File(saved, "w").close()
+    with pytest.raises(WakelineError, match="not a Wakeline project"):
+        load_project(saved)
+    for length in np.linspace(0, len(whole) - 1, 12).astype(int):
+        saved.write_bytes(whole[:length])
+        with pytest.raises(WakelineError, match="damaged"):
+            load_project(saved)
+
+
+def test_a_file_of_format_1_still_opens():
+    project = load_project(Path(__file__).with_name("format-1.h5"))
+    track = project.tracks[4]
+    assert (track.label, track.keyframes, track.span, project.gsd) == ("货船", [0, 10], range(21), 0.92)
+    assert [track.box_at(frame) for frame in (1, 7, 10)] == [BOX, None, OTHER]
+    assert track.run_at(3).trace(3).offset == (3, 0)
+    assert track.run_at(3).method == Method(Settings("siammca", kalman=False), 0.3, "digest")

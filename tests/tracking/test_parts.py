@@ -1,0 +1,48 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from tracker_core import Box
+from tracker_core.tracking.motion import Motion
+from tracker_core.tracking.partition import CROPS_A_FRAME, PartitionSearch
+from tracker_core.tracking.siammca import level_weights
+
+
+@pytest.mark.parametrize("rings", [1, 2, 3, 4])
+def test_the_rings_cover_their_square_at_a_bounded_cost_a_frame(rings):
+    search, seen = PartitionSearch(), set()
+    for _ in range(200):
+        boxes = search.next_boxes(Box.around((500, 500), 4, 4), 10, rings, 1000, 1000)
+        assert 0 < len(boxes) <= CROPS_A_FRAME
+        seen |= {box.centre for box in boxes}
+    axis = range(510 - 10 * 2**rings, 500 + 10 * 2**rings, 20)
+    assert seen == set(itertools.product(axis, axis))
+
+
+def test_nothing_is_searched_outside_the_frame():
+    assert PartitionSearch().next_boxes(Box(-500, 0, 4, 4), 10, 3, 100, 100) == []
+
+
+def test_the_filter_learns_a_velocity_and_coasts_on_it_ever_less_surely():
+    motion = Motion((0, 0), extent=6)
+    for frame in range(1, 41):
+        motion.predict()
+        motion.correct((2.0 * frame, -0.5 * frame))
+    kept, spreads = motion.copy(), []
+    for _ in range(20):
+        motion.predict()
+        spreads.append(motion.spread)
+    assert motion.place == pytest.approx((120, -30), abs=0.1)
+    assert kept.place == pytest.approx((80, -20), abs=0.1)
+    assert spreads == sorted(set(spreads))
+
+
+def test_level_weights_follow_the_papers_equations():
+    responses = np.full((2, 9, 9), 1e-6, np.float32)
+    responses[0, 2, 2], responses[0, 2, 3], responses[0, 6, 6] = 0.8, 0.7, 0.2  # 0.7 is a slope, not a peak.
+    responses[1, 2, 2], responses[1, 6, 6] = 0.6, 0.5  # A strong rival: the ratio stops at 0.5.
+    reliability = np.array([0.8 * (1 - 0.2 / 0.8), 0.6 * 0.5])
+    assert level_weights(np.log(responses / (1 - responses))) == pytest.approx(
+        reliability / reliability.sum()
+    )
