@@ -60,7 +60,7 @@ def straight(middle, heading=0.0):
 
 
 def harbour_lane(frames=100):
-    """Under a drifting camera: a ship, a car that passes under a bridge, a ship at anchor, and one that leaves."""
+    """A drifting camera on a ship, a car that goes under a bridge, a ship at anchor, and one that leaves."""
     rng = np.random.default_rng(2024)
     ground = Ground(rng, 320, 240, np.array([110, 120, 120.0]), 8)
     ground.clutter(160, largest=24)

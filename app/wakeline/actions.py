@@ -1,10 +1,11 @@
 """Each action once. Menus, the toolbar and the keys all come from this table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QToolBar, QToolButton, QWidget
 
 from wakeline.views import saving, theme
 from wakeline.views.canvas import Layer
@@ -107,7 +108,7 @@ MENUS: dict[str, list[Spec | None]] = {
         None,
         Spec(
             "real_time",
-            "Track at Playback Speed",
+            "Track in Real Time",
             "",
             "timer-outline",
             switch=lambda b, on: setattr(b.tracking, "real_time", on),
@@ -144,13 +145,14 @@ MENUS: dict[str, list[Spec | None]] = {
     ],
 }
 SPECS = [spec for specs in MENUS.values() for spec in specs if spec]
-TOOLBAR = [
-    ["open", "open_folder", "save", "export_csv"],
-    ["undo", "redo"],
-    ["track", "track_back", "pause", "stop", "real_time"],
-    ["fit", "zoom_to"],
-    ["trails", "search", "map"],
+_TOOLBAR = [
+    {"open": "", "open_folder": "", "save": "", "export_csv": "Export"},
+    {"undo": "", "redo": ""},
+    {"track": "Track", "track_back": "", "pause": "", "stop": "", "real_time": "Real time"},
+    {"fit": "", "zoom_to": ""},
+    {"trails": "Trails", "search": "Prediction", "map": "Map"},
 ]
+"""Groups of actions, with a caption where the icon alone would not say enough."""
 TRANSPORT = ["first", "previous", "play", "next", "last"]
 
 
@@ -169,6 +171,26 @@ def build_menus(window: QMainWindow, perform: Callable[[Spec], None]) -> dict[st
             action.triggered.connect(lambda _checked=False, spec=spec: perform(spec))
             menu.addAction(action)
     return actions
+
+
+def build_toolbar(window: QMainWindow, actions: Mapping[str, QAction], tracker_choice: QWidget) -> QToolBar:
+    toolbar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
+    toolbar.toggleViewAction().setVisible(False)
+    actions["track"].setIcon(theme.icon("crosshairs-gps", theme.WELL))
+    for group in _TOOLBAR:
+        if toolbar.actions():
+            toolbar.addSeparator()
+        if "track" in group:
+            toolbar.addWidget(tracker_choice)
+        for name, caption in group.items():
+            toolbar.addAction(actions[name])
+            if caption and isinstance(button := toolbar.widgetForAction(actions[name]), QToolButton):
+                actions[name].setIconText(caption)
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+                button.setObjectName("primary" if name == "track" else "")
+                button.style().polish(button)
+    window.addToolBar(toolbar)
+    return toolbar
 
 
 def relabel(action: QAction, text: str, icon: str = "") -> None:

@@ -12,7 +12,9 @@ from wakeline.window import MainWindow
 
 
 def launch(path: Path | None) -> int:
-    app = QApplication(sys.argv[:1], applicationName="Wakeline", organizationName="Wakeline")
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Wakeline")
+    app.setOrganizationName("Wakeline")
     apply_theme(app)
     window = MainWindow()
     window.resize(window.size().boundedTo(window.screen().availableSize()))

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QMainWindow, QToolBar, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QMainWindow, QWidget
 
 from tracker_core import library
 from tracker_core.annotations import project_file
@@ -17,7 +17,7 @@ from tracker_core.media.clip import Clip
 from tracker_core.media.frame_files import IMAGE_SUFFIXES
 from tracker_core.tracking.settings import TRACKERS
 from wakeline import actions
-from wakeline.views import dialogs, saving, theme
+from wakeline.views import dialogs, layouts, saving
 from wakeline.views.notice import Notice
 from wakeline.views.start_page import StartPage
 from wakeline.views.status_bar import StatusBar
@@ -36,22 +36,22 @@ _DEMO_HINT = (
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.resize(1440, 880)
         self.bench: Workbench | None = None
         self.notice, self.status = Notice(), StatusBar()
         self.commands = actions.build_menus(self, self._perform)
-        self.tracker_choice = QComboBox(
-            focusPolicy=Qt.FocusPolicy.NoFocus, toolTip="The tracker for the next run"
-        )
+        self.tracker_choice = QComboBox()
+        self.tracker_choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tracker_choice.setToolTip("The tracker for the next run")
         for tracker in TRACKERS:
             self.tracker_choice.addItem(_TRACKER_NAMES[tracker], tracker)
         self.tracker_choice.currentIndexChanged.connect(self._apply_choices)
-        self.toolbar = self._build_toolbar()
+        self.toolbar = actions.build_toolbar(self, self.commands, self.tracker_choice)
         self.setStatusBar(self.status)
         self.setCentralWidget(QWidget())
-        self._layout = QVBoxLayout(self.centralWidget(), spacing=0)
-        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout = layouts.column(self.centralWidget(), spacing=0)
         self._layout.addWidget(self.notice)
         self.page: QWidget = QWidget()
         self._opener, self._loader = LatestWorker(self), LatestWorker(self)
@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
             "open": lambda: self.open(dialogs.choose_file(self, self._folder())),
             "open_folder": lambda: self.open(dialogs.choose_folder(self, self._folder())),
             "demo": lambda: self._opener.submit(open_demo, self._demo_opened, self.report),
-            "close_clip": lambda: self._may_discard() and self._show_start_page(),
+            "close_clip": lambda: self._show_start_page() if self._may_discard() else None,
             "quit": self.close,
             "cancel": self._cancel,
             "full_screen": lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
@@ -98,22 +98,6 @@ class MainWindow(QMainWindow):
         self._opener.close()
         self._loader.close()
 
-    def _build_toolbar(self) -> QToolBar:
-        toolbar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
-        toolbar.toggleViewAction().setVisible(False)
-        for group in actions.TOOLBAR:
-            if "track" in group:
-                toolbar.addWidget(self.tracker_choice)
-            toolbar.addActions([self.commands[name] for name in group])
-            if group is not actions.TOOLBAR[-1]:
-                toolbar.addSeparator()
-        self.commands["track"].setIcon(theme.icon("crosshairs-gps", theme.WELL))
-        if isinstance(button := toolbar.widgetForAction(self.commands["track"]), QToolButton):
-            button.setObjectName("primary")
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.addToolBar(toolbar)
-        return toolbar
-
     def _perform(self, spec: actions.Spec) -> None:
         try:
             if spec.name in self._handlers:
@@ -145,7 +129,7 @@ class MainWindow(QMainWindow):
 
     def _warmed_up(self, outcome: tuple[str, str | None]) -> None:
         device, warning = outcome
-        self.status.device.setText(f"Tracking on {device}")
+        self.status.device.setText(f"Device: {device}")
         if warning:
             self.notice.warn(warning)
 

@@ -61,7 +61,8 @@ def test_tracking_stops_before_a_keyframe_and_goes_on_only_into_untracked_frames
     track = Track(1).with_run(run_over(0, 15)).with_box(5, OTHER).with_box(20, OTHER)
     assert stretches(track, 2, 29) == [Target(BOX, 2, 4), Target(OTHER, 20, 29)]
     assert stretches(track, 20, 0) == [Target(OTHER, 20, 6)]
-    assert stretches(track, 7, 29) == stretches(track, 20, 20) == []
+    assert stretches(track, 7, 15) == [Target(BOX, 6, 15)]  # It was lost on 7.
+    assert stretches(track, 25, 0) == stretches(track, 20, 20) == []
 
 
 frames, sides = st.integers(0, FRAMES - 1), st.floats(0.1, 500)

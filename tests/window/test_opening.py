@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
@@ -14,7 +14,7 @@ def drop(window, path):
     data.setUrls([QUrl.fromLocalFile(path)])
     rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(window, kind(QPoint(200, 200), *rest))
+        QApplication.sendEvent(window, kind(QPointF(200, 200), *rest))
 
 
 @pytest.mark.parametrize("part", ["", "0007.png"], ids=["the folder", "one of its frames"])

@@ -36,6 +36,13 @@ def test_a_run_shows_live_maps_pauses_resumes_and_stops(under_way, qtbot):
     assert person.tracks[1].span == range(1)
 
 
+def test_pressing_track_again_does_not_restart_the_run(under_way):
+    under_way.press("Ctrl+T")
+    under_way.click("real_time")
+    under_way.wait(lambda: not under_way.bench.tracking.is_active)
+    assert (under_way.tracks[1].span, len(under_way.tracks[1].runs)) == (range(100), 1)
+
+
 def test_resuming_after_a_correction_tracks_on_from_it(under_way, lane):
     person, anchored = under_way, lane.movers[2]
     person.press("P")

@@ -11,7 +11,7 @@ _HALF_WINDOW = 12
 
 
 def ground_velocities(track: Track, time: Callable[[int], float | None]) -> dict[int, tuple[float, float]]:
-    """Pixels a second, right and down, by frame: a line fitted to the nearby sightings, less the camera's motion.
+    """Pixels a second, right and down: a line fitted to the nearby sightings, less the camera's motion.
 
     Only a run knows that motion, so a frame on which the tracker did not see the target has no velocity.
     """

@@ -1,17 +1,22 @@
 """Which stretches of a track a press of "Track" covers."""
 
 from tracker_core.annotations.track import Track
+from tracker_core.tracking.results import State
 from tracker_core.tracking.settings import Target
 
 
 def stretches(track: Track, frame: int, end: int) -> list[Target]:
     """From the box on `frame` towards `end`, stopping before each box placed by hand.
 
-    Tracking goes on from such a box only where nothing has been tracked after it yet.
+    Tracking goes on from such a box only where nothing has been tracked after it yet. If the target
+    was not seen on `frame`, it starts where it last was: a predicted box holds only what hides it.
     """
-    if track.box_at(frame) is None:
-        return []
     direction = 1 if end >= frame else -1
+    seen = track.rows["frame"][track.rows["state"] <= State.TRACKED][::direction]
+    seen = seen[(frame - seen) * direction >= 0]
+    if frame == end or not len(seen):
+        return []
+    frame = int(seen[-1])
     ahead = range(frame + direction, end + direction, direction)
     keyframes = [keyframe for keyframe in track.keyframes[::direction] if keyframe in ahead]
     stops = [keyframe - direction for keyframe in keyframes]

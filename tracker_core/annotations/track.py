@@ -67,7 +67,7 @@ class Track:
         return self.runs.get(int(rows["run"][0])) if len(rows) else None
 
     def ground_shifts(self, rows: np.ndarray) -> np.ndarray:
-        """How far the ground moved from each of some consecutive rows to the last, as far as the runs know."""
+        """How far the ground moved from each of some consecutive rows to the last, where the runs know."""
         moves = np.zeros((len(rows), 2))
         for number in self.runs.keys() & set(rows["run"].tolist()):
             steps, own = self.runs[number].steps, np.flatnonzero(rows["run"][1:] == number)

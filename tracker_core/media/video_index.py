@@ -74,7 +74,7 @@ def decode(container: InputContainer) -> Iterator[av.VideoFrame]:
     for packet in container.demux(container.streams.video[0]):
         packet.pts = _stamp(packet)
         try:
-            yield from packet.decode()  # type: ignore[misc]
+            yield from packet.decode()
         except av.InvalidDataError:
             continue  # Whoever asks for this frame finds it missing; the later ones may be whole.
 

@@ -92,7 +92,7 @@ class Engine:
 
 @contextmanager
 def one_torch_thread() -> Iterator[None]:
-    """These tensors are too small to gain from more, and spinning threads starve the decoder and the window."""
+    """These tensors are too small to gain from more, and spinning threads starve decoder and window."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -67,17 +67,20 @@ class _Follower:
             return
         firsts = [self._template(clear[i], Background()) for i in (0, *rng.integers(len(clear), size=2))]
         shots = [shot for shot in shots if shot.frame >= clear[0].frame]
-        wanted = set(rng.permutation(len(shots))[: _SAMPLES_A_MOVER[self._mover.label]].tolist())
+        # Shots on which it is hidden are few, and are where tracks go wrong.
+        urgency = rng.random(len(shots)) + [0.3 * (shot.visibility[self._index] < _HIDDEN) for shot in shots]
+        wanted = set(np.argsort(-urgency)[: _SAMPLES_A_MOVER[self._mover.label]].tolist())
         clock, recent = SamplingClock(), firsts[0]
         for number, shot in enumerate(shots):
             box = self._scene.box(self._mover, shot.frame)
             if number in wanted and box.overlaps_frame(self._scene.ground.width, self._scene.ground.height):
                 first = firsts[0] if recent is firsts[0] else _aged(rng, firsts[rng.integers(3)])
                 yield self._sample(shot, box, np.stack([first, recent]))
-            if number and shot.visibility[self._index] > 0.5 and rng.random() < 0.5:
+            shows = shot.visibility[self._index] > 0.5
+            if number and shows and rng.random() < 0.5:
                 recent = self._template(shot, self._background)
-            elif number and rng.random() < _STRAY_SHARE:
-                recent = self._template(shot, self._background, stray=0.5 * box.extent)
+            elif number and rng.random() < (_STRAY_SHARE if shows else 3 * _STRAY_SHARE):
+                recent = self._template(shot, self._background, stray=0.45 * box.extent)
             offset = self._offset(shot)
             if self._has_cue and clock.strikes(shot.frame, box, offset):
                 believed = Box.around(self._jittered(box.centre, 0.05 * box.extent), *self._loose_size(box))
@@ -117,4 +120,4 @@ class _Follower:
 
 def _aged(rng: Generator, template: Image) -> Image:
     """Over a long clip a target may have turned any way since its first box."""
-    return np.rot90(template, rng.integers(1, 4)) if rng.random() < 0.35 else template
+    return np.rot90(template, int(rng.integers(1, 4))) if rng.random() < 0.35 else template

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -9,7 +10,7 @@ from tracker_core.errors import WakelineError
 from wakeline.cli import frame, info, track, train, window
 from wakeline.cli.terminal import say
 
-_COMMANDS = {
+_COMMANDS: dict[str, Callable[..., int | None]] = {
     "open": window.open_window,
     "track": track.track,
     "info": info.info,

@@ -28,7 +28,7 @@ def track(
         list[str],
         typer.Option(
             metavar=_BOX_FORM,
-            help="A target's box on frame FIRST (0), tracked to LAST (the end; backward if smaller). Repeatable.",
+            help="A box on frame FIRST (0), tracked to LAST (the end; backward if smaller). Repeatable.",
         ),
     ],
     out: Annotated[Path, typer.Option(help="Ends in .csv, .txt (OTB) or .h5 (a project).")],

@@ -1,24 +1,26 @@
 """A strip for messages that must be seen but should not stop the work."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
+from PySide6.QtWidgets import QFrame, QToolButton
 
-from wakeline.views import theme
+from wakeline.views import layouts, theme
 
 
 class Notice(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="notice", visible=False)
+        super().__init__()
+        self.setObjectName("notice")
+        self.hide()
         self._label = theme.label()
         self._label.setWordWrap(True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        close = QToolButton(
-            icon=theme.icon("close"), toolTip="Dismiss (Esc)", focusPolicy=Qt.FocusPolicy.NoFocus
-        )
+        close = QToolButton()
+        close.setIcon(theme.icon("close"))
+        close.setToolTip("Dismiss (Esc)")
+        close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         close.clicked.connect(self.hide)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(14, 4, 8, 4)
+        layout = layouts.row(self, spacing=8, margins=(14, 4, 8, 4))
         layout.addWidget(self._label, 1)
         layout.addWidget(close)
 

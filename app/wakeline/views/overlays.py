@@ -44,6 +44,11 @@ class Overlays:
         places = rows["box"][:, :2] + rows["box"][:, 2:] / 2 + track.ground_shifts(rows)
         stride = math.ceil(len(rows) / _TRAIL_POINTS)
         places, states = places[::-stride], rows["state"][::-stride]
+        # It ends at the box, and leaves the target itself clear.
+        covered = (np.abs(places - places[0]) <= rows["box"][-1, 2:] / 2).all(axis=1)
+        if covered.all():
+            return
+        places, states = places[covered.argmin() :], states[covered.argmin() :]
         guessed = states == State.PREDICTED
         breaks = np.flatnonzero(np.diff(np.where(states == State.LOST, -1, guessed))) + 1
         for start, stop in zip([0, *breaks], [*breaks, len(places)], strict=True):
@@ -63,7 +68,7 @@ class Overlays:
         painter.save()
         painter.translate(self._viewport.to_canvas(trace.prediction.centre))
         self._use(theme.faded(theme.AMBER, 0.9), 1.2)
-        if major > 12:  # In a smaller one the cross would hide the target.
+        if minor > 12:  # In a smaller one the cross would hide the target.
             painter.drawLine(-4, 0, 4, 0)
             painter.drawLine(0, -4, 0, 4)
         painter.rotate(math.degrees(math.atan2(axes[1, 1], axes[0, 1])))

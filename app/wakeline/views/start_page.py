@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QPixmap
-from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QLabel, QPushButton, QWidget
 
-from wakeline.views import theme
+from wakeline.views import layouts, theme
 from wakeline_resources import DEMO_CLIP
 
 _COLUMN_WIDTH, _POSTER_WIDTH = 380, 480
@@ -20,12 +20,12 @@ class StartPage(QWidget):
     def __init__(self, actions: Mapping[str, QAction], recent: Sequence[Path]) -> None:
         super().__init__()
         self.demo_button = _button(actions["demo"], "Open the demo", "primary")
-        row = QHBoxLayout(spacing=56)
+        row = layouts.row(spacing=56)
         row.addStretch()
         row.addWidget(self._opening_column(actions, recent))
         row.addWidget(self._demo_card(), alignment=Qt.AlignmentFlag.AlignTop)
         row.addStretch()
-        layout = QVBoxLayout(self)
+        layout = layouts.column(self)
         layout.addStretch(2)
         layout.addLayout(row)
         layout.addStretch(3)
@@ -33,8 +33,8 @@ class StartPage(QWidget):
     def _opening_column(self, actions: Mapping[str, QAction], recent: Sequence[Path]) -> QWidget:
         column = QWidget()
         column.setFixedWidth(_COLUMN_WIDTH)
-        layout = QVBoxLayout(column, spacing=8)
-        brand = QHBoxLayout(spacing=14)
+        layout = layouts.column(column, spacing=8)
+        brand = layouts.row(spacing=14)
         brand.addWidget(QLabel(pixmap=QApplication.windowIcon().pixmap(56)))
         brand.addWidget(theme.label("Wakeline", "title"), 1)
         layout.addLayout(brand)
@@ -52,16 +52,17 @@ class StartPage(QWidget):
             layout.addWidget(theme.label("RECENT", "heading"))
         for path in recent:
             text = self.fontMetrics().elidedText(str(path), Qt.TextElideMode.ElideLeft, _COLUMN_WIDTH - 30)
-            link = QPushButton(
-                text.replace("&", "&&"), objectName="recent", cursor=Qt.CursorShape.PointingHandCursor
-            )
+            link = QPushButton(text.replace("&", "&&"))
+            link.setObjectName("recent")
+            link.setCursor(Qt.CursorShape.PointingHandCursor)
             link.clicked.connect(partial(self.recent_chosen.emit, path))
             layout.addWidget(link)
         layout.addStretch()
         return column
 
     def _demo_card(self) -> QFrame:
-        card = QFrame(objectName="card")
+        card = QFrame()
+        card.setObjectName("card")
         ratio = self.devicePixelRatioF()
         poster = QPixmap(DEMO_CLIP.with_suffix(".jpg"))
         poster = poster.scaledToWidth(
@@ -72,8 +73,7 @@ class StartPage(QWidget):
             "Ships, an aircraft and a passing cloud. A rendered scene, not real imagery.", "muted"
         )
         about.setWordWrap(True)
-        layout = QVBoxLayout(card, spacing=10)
-        layout.setContentsMargins(14, 14, 14, 14)
+        layout = layouts.column(card, spacing=10, margins=(14, 14, 14, 14))
         for widget in (
             QLabel(pixmap=poster),
             theme.label("Harbour and airfield", "name"),
@@ -85,6 +85,7 @@ class StartPage(QWidget):
 
 
 def _button(action: QAction, text: str, role: str = "") -> QPushButton:
-    button = QPushButton(action.icon(), f" {text}", objectName=role)
+    button = QPushButton(action.icon(), f" {text}")
+    button.setObjectName(role)
     button.clicked.connect(action.trigger)
     return button

@@ -12,7 +12,8 @@ from wakeline.workspace.tracking import Tracking
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
-        self.progress = QProgressBar(textVisible=False, maximumWidth=220)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumWidth(220)
         self._pointer, self.device = theme.label(), theme.label("Loading the trackers…")
         for widget in (self.progress, self._pointer, self.device):
             self.addPermanentWidget(widget)

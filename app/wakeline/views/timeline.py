@@ -19,7 +19,8 @@ _TICK_SPACING = 70
 
 class Timeline(QWidget):
     def __init__(self, viewer: Viewer) -> None:
-        super().__init__(cursor=Qt.CursorShape.PointingHandCursor)
+        super().__init__()
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedHeight(48)
         self._viewer = viewer
         self._last = len(viewer.document.clip) - 1

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QInputDialog, QTreeWidget, QTreeWidgetItem, QWidget
 
-from wakeline.views import theme
+from wakeline.views import layouts, theme
 from wakeline.workspace.viewer import Viewer
 
 
@@ -14,9 +14,9 @@ class TrackList(QWidget):
         self._viewer = viewer
         self._ids: list[int] = []
         self._items: list[QTreeWidgetItem] = []
-        self.tree = QTreeWidget(
-            columnCount=2, rootIsDecorated=False, headerHidden=True, uniformRowHeights=True
-        )
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setHeaderHidden(True)
         self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         header = self.tree.header()
         header.setStretchLastSection(False)
@@ -26,8 +26,7 @@ class TrackList(QWidget):
         self.tree.itemDoubleClicked.connect(self.rename)
         heading = theme.label("TRACKS", "heading")
         heading.setContentsMargins(10, 12, 10, 4)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = layouts.column(self, spacing=6)
         layout.addWidget(heading)
         layout.addWidget(self.tree)
         viewer.changed.connect(self._refresh)

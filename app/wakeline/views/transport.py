@@ -6,15 +6,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
-    QHBoxLayout,
     QSizePolicy,
     QSpinBox,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from wakeline.views import theme
+from wakeline.views import layouts, theme
 from wakeline.views.timeline import Timeline
 from wakeline.workspace.viewer import Viewer
 
@@ -27,7 +25,9 @@ class Transport(QWidget):
         self._viewer = viewer
         last = len(viewer.document.clip) - 1
         self.timeline = Timeline(viewer)
-        self.number = QSpinBox(maximum=last, keyboardTracking=False, accessibleName="Frame")
+        self.number = QSpinBox(maximum=last)
+        self.number.setKeyboardTracking(False)
+        self.number.setAccessibleName("Frame")
         self.number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.number.valueChanged.connect(viewer.seek)
@@ -35,18 +35,17 @@ class Transport(QWidget):
         self._where = theme.label(role="muted")
         self._where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._where.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        row = QHBoxLayout()
-        row.setContentsMargins(10, 0, 16, 4)
+        row = layouts.row(spacing=6, margins=(10, 0, 16, 4))
         for action in buttons:
-            button = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+            button = QToolButton()
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.setDefaultAction(action)
             row.addWidget(button)
         row.addSpacing(10)
         for widget in (theme.label("Frame", "muted"), self.number, theme.label(f"of {last}", "muted")):
             row.addWidget(widget)
         row.addWidget(self._where, 1)
-        layout = QVBoxLayout(self, spacing=0)
-        layout.setContentsMargins(0, 4, 0, 0)
+        layout = layouts.column(self, spacing=0, margins=(0, 4, 0, 0))
         layout.addWidget(self.timeline)
         layout.addLayout(row)
         viewer.moved.connect(self._refresh)

@@ -1,4 +1,4 @@
-"""Zoom and pan: the mapping between a frame's pixels and the canvas, and the drawing of a picture through it."""
+"""Zoom and pan: how a frame's pixels map to the canvas, and a picture drawn through that."""
 
 import math
 from dataclasses import dataclass

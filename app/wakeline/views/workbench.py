@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from tracker_core.annotations.project import Project
 from tracker_core.media.clip import Clip
+from wakeline.views import layouts
 from wakeline.views.canvas import Canvas
 from wakeline.views.inspector import Inspector
 from wakeline.views.track_list import TrackList
@@ -38,8 +39,7 @@ class Workbench(QSplitter):
         self.transport.done_typing.connect(self.canvas.setFocus)
         self.tracking.ended.connect(self.finished)
         middle = QWidget()
-        layout = QVBoxLayout(middle, spacing=0)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = layouts.column(middle, spacing=0)
         layout.addWidget(self.canvas, 1)
         layout.addWidget(self.transport)
         for widget in (self.track_list, middle, self.inspector):

@@ -23,6 +23,7 @@ class _Job:
     owners: list[int]
     """The track of each of the worker's targets."""
     backward: bool
+    settings: Settings
     keyframes: dict[int, set[Mark]]
     """By track, as they were when the run began."""
     history_index: int
@@ -75,18 +76,21 @@ class Tracking(QObject):
         A run that is under way is stopped and kept, and its other targets go on from where they were.
         """
         frame = self._viewer.picture.index if self._viewer.picture else self._viewer.frame
-        direction, selected, earlier = -1 if backward else 1, self._viewer.track, self._job
-        if not any(track.box_at(frame) for track in self._document.tracks.values()):
+        direction, selected = -1 if backward else 1, self._viewer.track
+        starts = {
+            track.id: frame
+            for track in self._document.tracks.values()
+            if track.at(frame) and (track is selected or not track.at(frame + direction))
+        }
+        if (job := self._job) and job.backward == backward:
+            unchanged = job.settings == self.settings and job.keyframes == self._keyframes(job.owners)
+            if unchanged and starts.keys() <= set(job.owners):
+                self.resume()
+                return
+            starts = dict.fromkeys(job.owners, job.head) | starts
+        if not starts:
             raise WakelineError("There is no box on this frame to track from. Drag one round a target first.")
         self.stop()
-        starts = (
-            dict.fromkeys(earlier.owners, earlier.head) if earlier and earlier.backward == backward else {}
-        )
-        for track in self._document.tracks.values():
-            if track.box_at(frame) and (
-                (selected and track.id == selected.id) or not track.at(frame + direction)
-            ):
-                starts[track.id] = frame
         self._launch(starts, backward)
 
     def pause(self) -> None:
@@ -121,6 +125,9 @@ class Tracking(QObject):
         self._collect(job)
         self._job = None
         self._timer.stop()
+        job.worker.finished.connect(job.worker.deleteLater)
+        if job.worker.isFinished():
+            job.worker.deleteLater()
         self._document.keep_live()
         self.changed.emit()
         if job.worker.error:
@@ -153,7 +160,9 @@ class Tracking(QObject):
             )
         owners, targets = [number for number, _ in work], [target for _, target in work]
         worker = TrackingWorker(self._document.clip, targets, self.settings, self)
-        self._job = _Job(worker, owners, backward, self._keyframes(owners), self._document.history.index())
+        self._job = _Job(
+            worker, owners, backward, self.settings, self._keyframes(owners), self._document.history.index()
+        )
         self._job.head = targets[0].first
         self._pace(worker)
         self.follow()
@@ -165,7 +174,6 @@ class Tracking(QObject):
             self._pace(job.worker)
             if job.worker.isFinished():
                 self.stop()
-                job.worker.deleteLater()
             else:
                 self._collect(job)
                 self.changed.emit()

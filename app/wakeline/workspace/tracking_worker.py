@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class TrackingWorker(QThread):
-    """The window polls it: `steps` loses nothing, and `newest` holds only the last frame, so no backlog forms."""
+    """The window polls it: `steps` loses nothing; `newest` holds one frame, so no backlog forms."""
 
     def __init__(self, clip: Clip, targets: list[Target], settings: Settings, parent: QObject) -> None:
         super().__init__(parent)

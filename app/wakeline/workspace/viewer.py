@@ -35,7 +35,7 @@ def _key(run: Run, frame: int) -> tuple[int, bytes]:
 
 
 class Viewer(QObject):
-    """`frame` is where the person wants to be, and `picture` what has arrived. Boxes and maps go by the picture."""
+    """`frame` is what was asked for, and `picture` what has arrived. Boxes and maps go by the picture."""
 
     changed = Signal()
     moved = Signal()
@@ -136,8 +136,8 @@ class Viewer(QObject):
     def _arrived(self, matches: Mapping[int, Match], picture: Picture) -> None:
         if self.picture and self.picture.index == self.frame != picture.index:
             return
-        if self._selected in matches and (run := self._run_on(picture)):
-            self._maps = _Maps(_key(run, picture.index), matches[self._selected])
+        if self.track and self.track.id in matches and (run := self._run_on(picture)):
+            self._maps = _Maps(_key(run, picture.index), matches[self.track.id])
         self._waiting = picture
         if not self._ask_for_maps(picture):
             self._show_waiting()

@@ -31,7 +31,15 @@ def random_scene(rng: Generator, frames: int) -> Scene:
         haze=max(0, rng.uniform(-0.3, 0.5)),
         jpeg_quality=int(rng.integers(65, 98)),
     )
-    cloud = _cloud(rng, ground) if rng.random() < 0.25 else None
+    _roofs(rng, ground, movers, frames)
+    weather = rng.random()
+    cloud = (
+        _overcast(rng, ground)
+        if weather < 0.12
+        else _puffs(rng, ground, movers, frames)
+        if weather < 0.55
+        else None
+    )
     return Scene(ground, movers, frames, camera, cloud, log_uniform(rng, 0.3, 6), int(rng.integers(2**31)))
 
 
@@ -126,7 +134,33 @@ def _bridge(rng: Generator, ground: Ground, road: Route) -> None:
     ground.building(deck, tone(rng, 50, 230), rng.uniform(0, 6), overhead=True)
 
 
-def _cloud(rng: Generator, ground: Ground) -> Cloud:
+def _roofs(rng: Generator, ground: Ground, movers: list[Mover], frames: int) -> None:
+    """Small covers in some movers' way, whose edges look like what slides under them."""
+    for mover in movers:
+        if rng.random() < 0.12:
+            place, heading = mover.pose(int(rng.integers(frames // 3, frames)))
+            length, width = (
+                mover.sprite.length * rng.uniform(1, 2) + rng.uniform(2, 16),
+                mover.sprite.width + rng.uniform(2, 14),
+            )
+            roof = rectangle(place, length, width, heading + rng.normal(0, 0.3))
+            ground.building(roof, tone(rng, 50, 250), max(0, rng.uniform(-3, 3)), overhead=True)
+
+
+def _puffs(rng: Generator, ground: Ground, movers: list[Mover], frames: int) -> Cloud:
+    """Small thick clouds that drift over some of the movers."""
+    y, x = np.mgrid[: ground.height, : ground.width].astype(np.float32)
+    wind, body = rng.normal(0, 0.2, 2), np.zeros_like(x)
+    for pick in rng.integers(len(movers), size=4):
+        frame = int(rng.integers(frames // 3, frames))
+        across, down = (movers[pick].pose(frame)[0] - wind * frame).tolist()
+        radius = 0.5 * movers[pick].sprite.length + log_uniform(rng, 3, 25)
+        body += rng.uniform(1, 3) * np.exp(-((x - across) ** 2 + (y - down) ** 2) / radius**2)
+    body *= 1 + rng.uniform(0, 0.35) * noise(rng, ground.width, ground.height, rng.uniform(12, 40), 4)
+    return Cloud(np.tanh(1.5 * body.clip(0) ** 1.5), (wind[0], wind[1]), rng.uniform(190, 255))
+
+
+def _overcast(rng: Generator, ground: Ground) -> Cloud:
     shape = noise(rng, ground.width, ground.height, rng.uniform(50, 130), 4)
     opacity = np.clip(
         (shape - rng.uniform(-0.3, 0.8)) * rng.uniform(0.4, 1.5), 0, min(1, rng.uniform(0.4, 1.5))

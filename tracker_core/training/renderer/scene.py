@@ -113,7 +113,7 @@ class Scene:
             columns, rows = spine[inside].astype(int).T
             signal = air[rows, columns] * self._contrast(mover.sprite, self.ground.pixels[rows, columns])
             signal *= mover.shine(frame)
-            plain = np.minimum(signal / (5 + 2 * self.camera.noise), 3 * air[rows, columns]).clip(max=1)
+            plain = np.minimum(signal / (5 + 2 * self.camera.noise), 2.4 * air[rows, columns]).clip(max=1)
             shares.append((uncovered[rows, columns] * plain).sum() / len(spine))
         return np.array(shares)
 
@@ -153,7 +153,7 @@ class Scene:
         soft = cv2.GaussianBlur(image, (0, 0), camera.blur * rng.uniform(0.94, 1.06))
         soft = cv2.addWeighted(soft, 1 + camera.sharpening, cv2.blur(soft, (5, 5)), -camera.sharpening, 0)
         size = self.ground.width, self.ground.height
-        soft += camera.colour_noise * cv2.merge([noise(rng, *size, 7) for _ in range(3)])
+        soft = soft + camera.colour_noise * cv2.merge([noise(rng, *size, 7) for _ in range(3)])
         grain = camera.noise * noise(rng, *size, 1 + camera.blur)
         picture = to_bytes(soft * gain + (grain + 130 * camera.haze)[..., None])
         if camera.jpeg_quality is None:

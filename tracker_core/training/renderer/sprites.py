@@ -16,7 +16,7 @@ _OVERSAMPLING = 3
 
 @dataclass(frozen=True)
 class Sprite:
-    """`pixels` is oversampled BGR, premultiplied, then opacity. `outline` is in scene pixels about its middle."""
+    """`pixels` is oversampled, premultiplied BGRA. `outline` is in scene pixels about its middle."""
 
     pixels: Floats
     outline: Floats

@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tracker_core.annotations.track import Mark
 from tracker_core.tracking.matches import MasMatch, Match, McaMatch
 from tracker_core.tracking.results import State
-from wakeline.views import theme
+from wakeline.views import layouts, theme
 from wakeline.views.inspector.confidence import ConfidencePlot
 from wakeline.views.inspector.panels import CropsPanel, MasPanel, McaPanel
 from wakeline.workspace.viewer import Viewer
@@ -28,12 +28,11 @@ class Inspector(QWidget):
         self.crops, self.mas, self.mca = CropsPanel(), MasPanel(), McaPanel()
         self._plot_heading = theme.label(role="heading")
         self.confidence = ConfidencePlot(len(viewer.document.clip))
-        self.confidence.setMaximumHeight(240)
-        title = QHBoxLayout()
+        self.confidence.setMaximumHeight(320)
+        title = layouts.row()
         title.addWidget(self._name, 1)
         title.addWidget(self._state)
-        layout = QVBoxLayout(self, spacing=10)
-        layout.setContentsMargins(12, 10, 12, 12)
+        layout = layouts.column(self, spacing=10, margins=(12, 10, 12, 12))
         layout.addLayout(title)
         for widget in (self.summary, self.crops, self.mas, self.mca, self._plot_heading):
             layout.addWidget(widget)
@@ -65,7 +64,8 @@ class Inspector(QWidget):
         if self._viewer.track is None:
             return "Drag a box round a target, then press Track."
         if mark is None or mark.box is None:
-            return f"{'Not found' if mark else 'No box'} on this frame. Shift-drag round the target to place its box."
+            absence = "Not found" if mark else "No box"
+            return f"{absence} on this frame. Shift-drag round the target to place its box."
         place = "x {:.1f}   y {:.1f}   {:.1f} × {:.1f} px\n".format(*mark.box)
         if mark.state is State.MANUAL:
             return place + "Placed by hand. Track goes on from here."

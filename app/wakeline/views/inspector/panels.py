@@ -17,7 +17,8 @@ _PROPOSALS_SHOWN = 8
 class Panel(QWidget):
     def __init__(self, heading: str, *row: Tile) -> None:
         super().__init__()
-        self.grid = QGridLayout(self, spacing=6)
+        self.grid = QGridLayout(self)
+        self.grid.setSpacing(6)
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.addWidget(theme.label(heading, "heading"), 0, 0, 1, len(row))
         for column, tile in enumerate(row):
@@ -84,7 +85,7 @@ class MasPanel(Panel):
         row, column = match.pair
         self.winner.show_boxes([Box(column + 0.04, row + 0.04, 0.92, 0.92)], Box(0, 0, 3, 3))
         self.pairs.caption.setText(
-            "Scale pairs: steady" if np.isnan(table).any() else "Scale pairs: all nine"
+            "Scale pairs: middle" if np.isnan(table).any() else "Scale pairs: all nine"
         )
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tracker_core.geometry import Box, Floats, Image
-from wakeline.views import theme
+from wakeline.views import layouts, theme
 
 
 class Tile(QWidget):
@@ -23,10 +23,10 @@ class Tile(QWidget):
         self._surface.setCentralItem(self.view)
         self.caption = theme.label(caption, "caption")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        layout = QVBoxLayout(self, spacing=3)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = layouts.column(self, spacing=3)
         layout.addWidget(self._surface)
         layout.addWidget(self.caption)
+        layout.addStretch()
 
     def resizeEvent(self, event: object) -> None:
         if self._square:
