@@ -20,7 +20,9 @@ def main() -> None:
         gaps_until(lambda: not bench.tracking.is_active)
         bench.viewer.select(3)
         bench.viewer.seek(_FRAME)
-        gaps_until(lambda: bench.viewer.picture and bench.viewer.picture.index == _FRAME and bench.viewer.match)
+        gaps_until(
+            lambda: bench.viewer.picture and bench.viewer.picture.index == _FRAME and bench.viewer.match
+        )
         window.grab().save(str(Path(__file__).parents[1] / "docs" / "window.png"))
         bench.document.history.setClean()
         window.close()

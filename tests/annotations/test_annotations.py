@@ -26,7 +26,7 @@ def run_over(first, last, box=BOX):
     direction = 1 if last >= first else -1
     for frame in range(first, last + direction, direction):
         state = State.MANUAL if frame == first else State.LOST if frame % 7 == 0 else State.TRACKED
-        trace = Trace((frame - first, 0), box, (1, 0, 1), box.centre, box, first, 0, False, True)
+        trace = Trace((frame - first, 0), box, (0, 0), (1, 0, 1), box.centre, box, first, 0, False, True)
         recording.add(Step(frame, None if state is State.LOST else box, 0.5, state, trace))
     return recording.run()
 

@@ -40,7 +40,7 @@ class Backbone(nn.Module):
 
     def forward(self, crops: Tensor) -> list[Tensor]:
         """Every level, cut to the deepest one's size, for (n, size, size, 6) frame-and-background bytes."""
-        seen, background = crops.permute(0, 3, 1, 2).float().chunk(2, dim=1)
+        seen, background = crops.permute(0, 3, 1, 2).contiguous().float().chunk(2, dim=1)
         motion = seen - background
         inputs = torch.cat([seen / 64 - 2, 3 * motion / (motion.abs() + _CUE_KNEE)], dim=1)
         # A saturating stem keeps the sign of an edge and evens out contrast.
@@ -66,6 +66,8 @@ def correlate(search: Tensor, kernels: Tensor) -> Tensor:
 
 def _correlate(search: Tensor, kernels: Tensor, padding: int = 0) -> Tensor:
     count, channels = search.shape[:2]
+    if count == 1:  # Reshaping would lose the channels-last layout, and with it half the speed.
+        return functional.conv2d(search, kernels[0, :, None], padding=padding, groups=channels)
     maps = functional.conv2d(
         search.reshape(1, count * channels, *search.shape[2:]),
         kernels.reshape(count * channels, 1, *kernels.shape[2:]),

@@ -13,7 +13,8 @@ _SMALLEST_EXTENT = 12
 _LARGEST_PATCH = 32
 _LEEWAY = 0.25
 """How far from the network's answer to look, as a share of the box's longer side."""
-A = dict(low=0.7, high=0.85)
+_TRUSTED_LIKENESS = 0.85, 0.93
+"""Normalised correlation, from no trust to full. Lower, a stretch of wake passes for a hull."""
 
 
 class Anchor:
@@ -26,24 +27,26 @@ class Anchor:
         self._size = 2 * math.ceil((0.5 + _LEEWAY) * longer / self._step + 1)
         top, left = (round((self._size - side / self._step) / 2) - 1 for side in (box.h, box.w))
         self._corner = left, top
-        self._patch = self._grey(frame, box.centre)[top:-top, left:-left]
-        self._usable = box.extent >= _SMALLEST_EXTENT and self._patch.size > 0 and self._patch.std() > 2
+        self._patch = self._crop(frame, box.centre)[top:-top, left:-left]
+        self._usable = (
+            box.extent >= _SMALLEST_EXTENT and self._patch.size > 0 and self._patch.std(axis=(0, 1)).max() > 2
+        )
 
     def refine(self, frame: Image, centre: Point) -> tuple[Point, float]:
         """The shift from `centre` to the best likeness, and how far to trust it, from 0 to 1."""
         if not self._usable:
             return (0.0, 0.0), 0.0
-        likeness = cv2.matchTemplate(self._grey(frame, centre), self._patch, cv2.TM_CCOEFF_NORMED)
+        likeness = cv2.matchTemplate(self._crop(frame, centre), self._patch, cv2.TM_CCOEFF_NORMED)
         _, best, _, (column, row) = cv2.minMaxLoc(likeness)
         if not (0 < row < likeness.shape[0] - 1 and 0 < column < likeness.shape[1] - 1):
             return (0.0, 0.0), 0.0
         x = column + _vertex(*likeness[row, column - 1 : column + 2].tolist()) - self._corner[0]
         y = row + _vertex(*likeness[row - 1 : row + 2, column].tolist()) - self._corner[1]
-        trust = float(np.interp(best, [A["low"], A["high"]], [0, 1]))
+        trust = float(np.interp(best, _TRUSTED_LIKENESS, [0, 1]))
         return (x * self._step, y * self._step), trust
 
-    def _grey(self, frame: Image, centre: Point) -> Image:
-        return cv2.cvtColor(crop(frame, centre, self._size * self._step, self._size), cv2.COLOR_BGR2GRAY)
+    def _crop(self, frame: Image, centre: Point) -> Image:
+        return crop(frame, centre, self._size * self._step, self._size)
 
 
 def _vertex(before: float, peak: float, after: float) -> float:

@@ -1,35 +1,28 @@
-"""The adaptive search for one target: what to ask the network, and what to believe of its answers."""
+"""The adaptive search for one target: what to ask the network, and what to make of its answers."""
 
 import math
-from collections import deque
 from typing import NamedTuple
 
 from tracker_core.geometry import Box, Image, Point
 from tracker_core.scene.background import Background, SamplingClock, Window
 from tracker_core.scene.camera import CameraMotion
 from tracker_core.tracking import partition
+from tracker_core.tracking.belief import Belief
 from tracker_core.tracking.matcher import Matcher, Query, Template, View
 from tracker_core.tracking.matches import Match, Peak, probability
+from tracker_core.tracking.memory import Checkpoint, Memory
 from tracker_core.tracking.motion import Motion
 from tracker_core.tracking.outline import Outline
 from tracker_core.tracking.results import State, Step, Trace
 
-F = dict(
-    nu=6.0,
-    slack=2.5,
-    beta=1.0,
-    learn=8,
-    sure=0.0,
-    sweep=8,
-    thr=0.0,
-    lost=3.0,
-    back=3,
-    depth=2,
-    fade=0.0,
-    drop=99,
-    cap=3.0,
-    capx=0.1,
-)
+_LEARN_EVERY, _HITS_BEFORE_LEARNING = 8, 3
+_SWEEP_EVERY, _UNSTEADY_SCALE = 12, 0.04
+_MISSES_BEFORE_ROLLING_BACK, _FURTHEST_ROLL_BACK = 4, 40
+_SEARCH_EVERY = 3
+"""Frames, once a loss has lasted. It keeps a lost target at about twice the cost of a seen one."""
+_SEARCH_SIGMAS = 5
+_LOST_AT_EXTENTS = 3
+"""A prediction whose deviation is this many times the target's size is no longer worth a box."""
 
 
 class _Sighting(NamedTuple):
@@ -38,44 +31,33 @@ class _Sighting(NamedTuple):
     match: Match
 
 
-class _Checkpoint(NamedTuple):
-    """What was known on a confident frame."""
-
-    frame: int
-    template: Template
-    motion: Motion
-    size: tuple[float, float]
-
-
 class Follower:
     """Each frame: `begin` and `judge`; `wider_queries` and `judge` again; `finish`; then `remember`."""
 
     def __init__(self, matcher: Matcher, index: int, frame: Image, box: Box, template: Template) -> None:
         self._matcher, self._settings = matcher, matcher.method.settings
-        self._threshold = math.log(matcher.method.threshold / (1 - matcher.method.threshold)) + F["thr"]
-        self._first_template = template
         self._index = index
         self._prediction = self.estimate = box
         self.view = View(frame, (0.0, 0.0), Background())
+        self.wants_template = False
         self._camera = CameraMotion(frame, box) if self._settings.camera_motion else None
         self._motion = Motion(box.centre, box.extent)
         self._covariance = self._motion.covariance
+        self._belief = Belief(matcher.method.threshold)
         self._clock = SamplingClock()
         self._search = partition.PartitionSearch()
-        self._checkpoints = deque(
-            [_Checkpoint(index, template, self._motion.copy(), box[2:])], maxlen=int(F["depth"])
-        )
+        self._look = self._clean_look = Checkpoint(index, template, self._motion.copy(), (box.w, box.h))
+        self._memory = Memory(self._look)
         self._best: _Sighting | None = None
-        self._age = self._misses = self._hits = self._rings = 0
-        self._swept = self._sampled = self.wants_template = False
-        self._usual = None
+        self._misses = self._hits = self._rings = 0
+        self._last_sweep: tuple[int, float] | None = None
+        self._swept = self._sampled = False
 
     def first_query(self) -> Query:
         return self._query(self.estimate)
 
     def start(self, match: Match) -> Step:
-        self.match = match
-        middle = len(match.logits) // 2
+        self.match, middle = match, len(match.logits) // 2
         self._outline = Outline(
             self.view.frame, self.estimate, match.box_at(middle, middle), self._matcher.size_rate
         )
@@ -83,31 +65,31 @@ class Follower:
 
     def begin(self, index: int, frame: Image) -> Query:
         self._index, self._best, self._rings = index, None, 0
-        self._age += 1
         offset = self._camera.advance(frame, self.estimate) if self._camera else self.view.offset
         self.view = View(frame, offset, self.view.background)
+        if self._misses == _MISSES_BEFORE_ROLLING_BACK:
+            self._roll_back()
+        # The latest look may be spoilt by a cover's edge, and the clean one outdated by a turn: try each.
+        takes_turn = self._misses >= _MISSES_BEFORE_ROLLING_BACK and self._misses % 2 == 0
+        self._look = self._clean_look if takes_turn else self._memory.latest
         if not self._settings.kalman:
             self._motion = Motion(self._motion.place, self.estimate.extent)
-        elif self._misses == F["back"]:
-            self._roll_back()
         self._motion.predict()
         self._covariance = self._motion.covariance
         x, y = self._motion.place
         self._prediction = Box.around((x + offset[0], y + offset[1]), self.estimate.w, self.estimate.h)
-        self._swept = self._settings.multi_scale and self._age % F["sweep"] == 1 and not self._misses
+        self._swept = self._settings.multi_scale and not self._misses and self._sweep_is_due()
+        if self._swept:
+            self._last_sweep = index, self.estimate.extent
         return self._query(self._prediction, self._swept)
 
     def judge(self, match: Match) -> None:
         if not self._rings:
             self.match = match
-        for peak in match.peaks(self._threshold):
-            evidence = (
-                min(peak.logit, self._threshold + F["cap"] + F["capx"] * self.estimate.extent)
-                + 0.01 * peak.logit
-                - self._implausibility(peak.box)
-            )
-            to_beat = self._best.evidence if self._best else self._threshold - F["slack"]
-            if evidence > to_beat and self._in_frame(peak.box):
+        for peak in match.peaks(self._belief.lowest_logit(self._misses)):
+            distance = self._motion.squared_distance(self._on_ground(self._outline.placed(peak.box)))
+            evidence = self._belief.evidence(peak.logit, distance, self._motion, self.estimate.extent)
+            if evidence > (self._best.evidence if self._best else 0) and self._in_frame(peak.box):
                 self._best = _Sighting(evidence, peak, match)
 
     def wider_queries(self) -> list[Query]:
@@ -115,7 +97,10 @@ class Follower:
             return []
         height, width = self.view.frame.shape[:2]
         reach = partition.reach(self._matcher.profile, self._prediction)
-        self._rings = partition.rings_to_cover(min(5 * self._motion.spread, max(width, height)), reach)
+        distance = min(_SEARCH_SIGMAS * self._motion.spread, max(width, height))
+        self._rings = partition.rings_to_cover(distance, reach)
+        if self._misses > 1 and self._misses % _SEARCH_EVERY:
+            return []
         boxes = self._search.next_boxes(self._prediction, reach, self._rings, width, height)
         return [self._query(box) for box in boxes]
 
@@ -124,51 +109,55 @@ class Follower:
 
     def remember(self, recent: Template | None) -> None:
         """`recent` is cut from this frame at `estimate`, if `wants_template` asked for it."""
+        box = self.estimate
         if recent is not None:
-            template = self._first_template.refreshed(recent)
-            self._checkpoints.append(
-                _Checkpoint(self._index, template, self._motion.copy(), self.estimate[2:])
-            )
+            template = self._memory.first.template.refreshed(recent)
+            self._memory.add(Checkpoint(self._index, template, self._motion.copy(), (box.w, box.h)))
         if self._sampled:
-            window = Window.of(self.view.frame, self.view.offset, self.estimate, self._matcher.profile)
-            self.view.background.add(window)
+            self.view.background.add(Window.of(self.view.frame, self.view.offset, box, self._matcher.profile))
 
     def _seen(self, sighting: _Sighting) -> Step:
         _, peak, self.match = sighting
         self._swept = self._swept and not self._rings
-        self.estimate = self._outline.fit(self.view.frame, peak.box)
-        self._usual = peak.logit if self._usual is None else self._usual + 0.04 * (peak.logit - self._usual)
-        fade = max(self._usual - peak.logit - 1, 0)
-        self._motion.correct(self._on_ground(self.estimate.centre), 1 + F["fade"] * fade**2)
         self._misses, self._hits = 0, self._hits + 1
-        due = abs(self._index - self._checkpoints[-1].frame) >= F["learn"]
-        self.wants_template = (
-            due and self._hits >= 3 and peak.logit > self._threshold + F["sure"] and fade < F["drop"]
-        )
+        self._memory.forget_after(self._look)
+        self.estimate = self._outline.fit(self.view.frame, peak.box)
+        self._motion.correct(self._on_ground(self.estimate.centre))
+        clear = self._belief.observe(peak.logit) and self._hits >= _HITS_BEFORE_LEARNING
+        self.wants_template = clear and self._since(self._look.frame) >= _LEARN_EVERY
         return self._step(probability(peak.logit), State.TRACKED)
 
     def _missed(self) -> Step:
         self._misses, self._hits, self.wants_template = self._misses + 1, 0, False
         self.estimate = box = self._prediction
-        known = self._settings.kalman and self._motion.spread < F["lost"] * box.extent and self._in_frame(box)
+        known = self._settings.kalman and self._motion.spread < _LOST_AT_EXTENTS * box.extent
         middle = len(self.match.logits) // 2
         at_prediction = self.match.logits[middle - 1 : middle + 2, middle - 1 : middle + 2]
-        return self._step(probability(float(at_prediction.max())), State.PREDICTED if known else State.LOST)
+        state = State.PREDICTED if known and self._in_frame(box) else State.LOST
+        return self._step(probability(float(at_prediction.max())), state)
 
     def _roll_back(self) -> None:
-        """A target slides under cover bit by bit, and its last sightings understate its speed and spoil
-        its template. Go on from before them."""
-        earlier = self._checkpoints[0]
-        if (
-            earlier.template is self._first_template
-            or abs(self._index - earlier.frame) > (F["depth"] + 1) * F["learn"] + F["back"]
-        ):
-            return
-        self._checkpoints = deque([earlier], maxlen=int(F["depth"]))
-        self._motion = earlier.motion.copy()
-        for _ in range(abs(self._index - earlier.frame) - 1):
-            self._motion.predict()
-        self.estimate = Box.around(self.estimate.centre, *earlier.size)
+        """A target slides under cover bit by bit, and its last sightings understate its speed and size."""
+        trail = self._memory.back_to_the_open(self._motion.place, max(self.estimate.w, self.estimate.h))
+        self._clean_look = trail[-1]
+        # The first checkpoint knows no speed, and an old one would only add uncertainty.
+        usable = [
+            c for c in trail if c is not self._memory.first and self._since(c.frame) <= _FURTHEST_ROLL_BACK
+        ]
+        if usable and self._settings.kalman:
+            self._motion = usable[-1].motion.copy()
+            for _ in range(self._since(usable[-1].frame) - 1):
+                self._motion.predict()
+            self.estimate = Box.around(self.estimate.centre, *usable[-1].size)
+
+    def _sweep_is_due(self) -> bool:
+        if self._last_sweep is None:
+            return True
+        frame, extent = self._last_sweep
+        return (
+            self._since(frame) >= _SWEEP_EVERY
+            or abs(math.log(self.estimate.extent / extent)) > _UNSTEADY_SCALE
+        )
 
     def _step(self, score: float, state: State) -> Step:
         offset = self.view.offset
@@ -176,25 +165,24 @@ class Follower:
             self._index, self.estimate, offset
         )
         trace = Trace(
-            offset,
-            self._prediction,
-            self._covariance,
-            self.match.region.centre,
-            self.estimate,
-            self._checkpoints[-1].frame,
-            self._rings,
-            self._swept,
-            self._sampled,
+            offset=offset,
+            prediction=self._prediction,
+            velocity=self._motion.velocity,
+            covariance=self._covariance,
+            looked_at=self.match.region.centre,
+            estimate=self.estimate,
+            template_frame=self._look.frame,
+            rings=self._rings,
+            swept=self._swept,
+            sampled=self._sampled,
         )
         return Step(self._index, None if state is State.LOST else self.estimate, score, state, trace)
 
-    def _implausibility(self, box: Box) -> float:
-        distance = self._motion.squared_distance(self._on_ground(self._outline.placed(box)))
-        widening = 2 * math.log(self._motion.spread / self._motion.steady_spread)
-        return (F["nu"] + 2) / 2 * math.log1p(distance / F["nu"]) + F["beta"] * max(widening - 2, 0)
-
     def _query(self, near: Box, sweep: bool = False) -> Query:
-        return Query(self.view, self._checkpoints[-1].template, near, sweep)
+        return Query(self.view, self._look.template, near, sweep)
+
+    def _since(self, frame: int) -> int:
+        return abs(self._index - frame)
 
     def _in_frame(self, box: Box) -> bool:
         (x, y), (height, width) = box.centre, self.view.frame.shape[:2]

@@ -8,7 +8,13 @@ from filterpy.kalman import KalmanFilter
 
 from tracker_core.geometry import Floats, Point
 
-P = dict(r0=0.45, r1=0.03, q0=0.02, q1=0.002, qs=0.015, across=0.7, adapt=0.08, v0=1.5)
+# Deviations in pixels and frames: a constant, then shares of the target's extent and of its speed.
+_JITTER = 0.45, 0.03
+_FIRST_SPEED = 1.5, 0.2
+_ACCELERATION = 0.013, 0.0016, 0.015
+_SWERVE = 0.7
+"""Acceleration across the course over that along it: things under way brake more readily than they turn."""
+_SURPRISE_RATE, _GREATEST_SURPRISE = 0.08, 10
 
 
 class Motion:
@@ -21,8 +27,9 @@ class Motion:
         self._filter.inv = _inverse
         self._filter.x = np.array([*place, 0.0, 0.0])
         self._extent = extent
-        self._jitter = P["r0"] + P["r1"] * extent
-        self._filter.P = np.diag([self._jitter, self._jitter, *[P["v0"] + 0.2 * extent] * 2]) ** 2
+        self._jitter = _JITTER[0] + _JITTER[1] * extent
+        speed = _FIRST_SPEED[0] + _FIRST_SPEED[1] * extent
+        self._filter.P = np.diag([self._jitter, self._jitter, speed, speed]) ** 2
         self._surprise = 1.0
         """A running mean of squared innovations over their expected size: it widens both noises for
         footage that jerks, as padded or hand-held video does."""
@@ -67,9 +74,9 @@ class Motion:
     def predict(self) -> None:
         vx, vy = self.velocity
         speed = math.hypot(vx, vy)
-        along = (P["q0"] + P["q1"] * self._extent + P["qs"] * speed) ** 2 * self._surprise**2
-        across = along * P["across"] ** 2
-        # Things under way brake more readily than they swerve.
+        acceleration = _ACCELERATION[0] + _ACCELERATION[1] * self._extent + _ACCELERATION[2] * speed
+        along = (acceleration * self._surprise) ** 2
+        across = along * _SWERVE**2
         lean = (along - across) / (speed**2 + 0.01)
         noise = np.zeros((4, 4))
         noise[2:, 2:] = [[across + lean * vx * vx, lean * vx * vy], [lean * vx * vy, across + lean * vy * vy]]
@@ -81,10 +88,10 @@ class Motion:
         dx, dy = place[0] - x, place[1] - y
         return (yy * dx * dx - 2 * xy * dx * dy + xx * dy * dy) / (xx * yy - xy * xy)
 
-    def correct(self, place: Point, doubt: float = 1) -> None:
-        surprise = min(self.squared_distance(place) / 2, 10)
-        self._filter.update(np.array(place), R=np.eye(2) * (self._noise * doubt))
-        self._surprise = max(1.0, self._surprise * (1 + P["adapt"] * (surprise - 1)))
+    def correct(self, place: Point) -> None:
+        surprise = min(self.squared_distance(place) / 2, _GREATEST_SURPRISE)
+        self._filter.update(np.array(place), R=np.eye(2) * self._noise)
+        self._surprise = max(1.0, self._surprise * (1 + _SURPRISE_RATE * (surprise - 1)))
 
 
 def _inverse(matrix: Floats) -> Floats:

@@ -5,7 +5,9 @@ import math
 from tracker_core.geometry import Box, Image, Point
 from tracker_core.tracking.anchor import Anchor
 
-O = dict(cal=0.6, pull=0.03, ref=0.003, anchor=1.0)
+_MARGIN_KEPT = 0.8
+"""The share of the first box's looseness that later boxes keep. The rest may be the network's own error."""
+_DIAGONAL_PULL, _DIAGONAL_RATE = 0.03, 0.003
 _SHIFT_MEMORY = 0.97
 _GREATEST_CHANGE = 6
 
@@ -17,7 +19,7 @@ class Outline:
         self._w, self._h = first.w, first.h
         self._diagonal = math.hypot(first.w, first.h)
         tightness = as_network_saw_it.extent / first.extent
-        self._looseness = min(max(tightness ** -O["cal"], 0.7), 1.4)
+        self._looseness = min(max(tightness**-_MARGIN_KEPT, 0.7), 1.4)
         self._shift = 0.0, 0.0
 
     def placed(self, measured: Box) -> Point:
@@ -26,7 +28,6 @@ class Outline:
 
     def fit(self, frame: Image, measured: Box) -> Box:
         (dx, dy), trust = self._anchor.refine(frame, measured.centre)
-        trust *= O["anchor"]
         kept = (1 - trust) * _SHIFT_MEMORY
         self._shift = trust * dx + kept * self._shift[0], trust * dy + kept * self._shift[1]
         w = _towards(self._w, _towards(measured.w * self._looseness, self._first.w, trust), self._rate)
@@ -34,8 +35,8 @@ class Outline:
         # Seen from orbit, a thing that turns changes its box's shape but hardly its diagonal. Without
         # this pull, a box that has taken in some wake widens the crop, and so takes in more.
         diagonal = math.hypot(w, h)
-        pull = (self._diagonal / diagonal) ** O["pull"]
-        self._diagonal = _towards(self._diagonal, diagonal, O["ref"])
+        pull = (self._diagonal / diagonal) ** _DIAGONAL_PULL
+        self._diagonal = _towards(self._diagonal, diagonal, _DIAGONAL_RATE)
         low, high = min(self._first[2:]) / _GREATEST_CHANGE, max(self._first[2:]) * _GREATEST_CHANGE
         self._w, self._h = min(max(w * pull, low), high), min(max(h * pull, low), high)
         return Box.around(measured.centre, self._w, self._h).moved(*self._shift)

@@ -25,6 +25,8 @@ class Trace(NamedTuple):
     offset: Point
     """How far the ground has moved in the picture since the run began."""
     prediction: Box
+    velocity: Point
+    """The Kalman filter's, over the ground, in pixels a step."""
     covariance: tuple[float, float, float]
     """Of the predicted centre: xx, xy, yy."""
     looked_at: Point

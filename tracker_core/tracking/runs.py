@@ -1,6 +1,7 @@
 """The record of one target's tracking, as a table."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ STEP = np.dtype(
         *BOX_FIELDS,
         ("offset", "<f8", 2),
         ("prediction", "<f8", 4),
+        ("velocity", "<f4", 2),
         ("covariance", "<f4", 3),
         ("looked_at", "<f8", 2),
         ("estimate", "<f8", 4),
@@ -47,10 +49,11 @@ class Run:
 
     def trace(self, frame: int) -> Trace:
         row = self.steps[self.position(frame)]
-        offset, prediction, covariance, looked_at, estimate, *flags = (row[f].tolist() for f in Trace._fields)
-        return Trace(
-            tuple(offset), Box(*prediction), tuple(covariance), tuple(looked_at), Box(*estimate), *flags
-        )
+        values: dict[str, Any] = {
+            name: tuple(row[name].tolist()) if row[name].ndim else row[name].item() for name in Trace._fields
+        }
+        boxes = {name: Box(*row[name].tolist()) for name in ("prediction", "estimate")}
+        return Trace(**values | boxes)
 
 
 class Recording:

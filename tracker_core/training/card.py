@@ -33,7 +33,7 @@ On {validation.samples:,} rendered samples that were held out, each judged alone
 | | |
 |---|---|
 | The map's peak is on a visible target | {validation.hit_rate:.1%} |
-| Threshold: the confidence that 95% of visible targets reach | {validation.threshold:.3f} |
+| Threshold: the confidence that 92% of visible targets reach | {validation.threshold:.3f} |
 | Crops in which something else reaches it too | {validation.false_alarm_rate:.1%} |
 """
     with replacing(weights.with_suffix(".md")) as scratch:

@@ -36,7 +36,7 @@ class Validation:
     hit_rate: float
     """The share of visible targets on which the map's highest cell lies."""
     threshold: float
-    """The confidence that 95% of visible targets reach."""
+    """The confidence that 92% of visible targets reach."""
     false_alarm_rate: float
     """The share of search crops in which something else reaches it too."""
 
@@ -122,7 +122,7 @@ def _validate(network: SiameseNetwork, batch: Batch) -> Validation:
     visible = targets.positive.flatten(1).any(dim=1)
     on_target = (scores * targets.near).amax(dim=(1, 2))[visible]
     elsewhere = (scores * targets.negative).amax(dim=(1, 2))
-    threshold = on_target.quantile(0.05).clamp(0.01, 0.99).item() if len(on_target) else 0.5
+    threshold = on_target.quantile(0.08).clamp(0.01, 0.99).item() if len(on_target) else 0.5
     return Validation(
         samples=len(scores),
         hit_rate=(on_target > elsewhere[visible]).float().mean().item(),

@@ -18,6 +18,7 @@ from wakeline.views.viewport import Viewport
 _TRAIL_FRAMES, _TRAIL_POINTS = 240, 80
 _ELLIPSE_SIGMAS = 2.45
 """Holds 95% of a two-dimensional Gaussian."""
+_ARROW_FRAMES = 25
 _LINES = {State.PREDICTED: Qt.PenStyle.DashLine, State.INTERPOLATED: Qt.PenStyle.DotLine}
 
 
@@ -60,7 +61,7 @@ class Overlays:
                 self._painter.drawPolyline(points)
 
     def prediction(self, trace: Trace) -> None:
-        """The Kalman filter's cross, inside the ellipse where it expects the target."""
+        """Where the Kalman filter expects the target, and which way it expects it to go."""
         xx, xy, yy = trace.covariance
         variances, axes = np.linalg.eigh([[xx, xy], [xy, yy]])
         minor, major = (np.sqrt(variances.clip(0)) * _ELLIPSE_SIGMAS * self._viewport.zoom).tolist()
@@ -71,6 +72,7 @@ class Overlays:
         if minor > 12:  # In a smaller one the cross would hide the target.
             painter.drawLine(-4, 0, 4, 0)
             painter.drawLine(0, -4, 0, 4)
+        self._arrow(trace)
         painter.rotate(math.degrees(math.atan2(axes[1, 1], axes[0, 1])))
         painter.drawEllipse(QPointF(), major, minor)
         painter.restore()
@@ -114,6 +116,20 @@ class Overlays:
         self._painter.drawRoundedRect(plate, 3, 3)
         self._painter.setPen(colour)
         self._painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _arrow(self, trace: Trace) -> None:
+        """From the edge of the predicted box, as long as the way it will go in `_ARROW_FRAMES`."""
+        (vx, vy), box, zoom = trace.velocity, trace.prediction, self._viewport.zoom
+        speed = math.hypot(vx, vy)
+        if speed * _ARROW_FRAMES * zoom < 6:
+            return
+        start = speed * zoom / (2 * max(abs(vx) / box.w, abs(vy) / box.h)) + 3
+        end = start + speed * _ARROW_FRAMES * zoom
+        self._painter.save()
+        self._painter.rotate(math.degrees(math.atan2(vy, vx)))
+        self._painter.drawLine(QPointF(start, 0), QPointF(end, 0))
+        self._painter.drawPolyline([QPointF(end - 5, -3.5), QPointF(end, 0), QPointF(end - 5, 3.5)])
+        self._painter.restore()
 
     def _use(self, colour: QColor, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
         self._painter.setPen(QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin))
