@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import cv2
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QMainWindow, QWidget
@@ -67,6 +68,8 @@ class MainWindow(QMainWindow):
         self._show_start_page()
 
     def warm_up(self) -> None:
+        # OpenCV's idle threads spin on cores that the window needs, and every picture has a worker anyway.
+        cv2.setNumThreads(1)
         self._loader.submit(warm_up, self._warmed_up, self.report)
 
     def open(self, path: Path | None, clip_path: Path | None = None) -> None:

@@ -20,6 +20,8 @@ _NARROWEST_SPREAD = 13
 _AGREEMENT = 0.6
 """Window pixels by which a corner's shift may differ from the median and still be the ground's."""
 _KEY_LIFE = 24
+_SETTLED_AFTER, _STEADY, _COASTED_FRAMES = 8, 0.12, 2
+"""While measurements land this near the drift's own forecast, a few frames can go by the forecast."""
 _LOOKS_AT_START, _LOOKS_ON_LOSS = 32, 8
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 
@@ -85,7 +87,7 @@ class CameraMotion:
 
     def __init__(self, frame: Image, target: Box) -> None:
         self._offset = self._drift = np.zeros(2)
-        self._measurements = 0
+        self._measurements = self._coasts = 0
         self._round = _outward(max(frame.shape[:2]))
         self._elsewhere = cycle(self._round)
         self._renew(frame, target, [target.centre], _LOOKS_AT_START)
@@ -94,6 +96,9 @@ class CameraMotion:
         """How far the ground has moved in the picture since the start. `target` is its last known box."""
         self._age += 1
         key, expected = self._key, self._offset + self._drift
+        if self._coasts:
+            self._coasts, self._offset = self._coasts - 1, expected
+            return float(expected[0]), float(expected[1])
         shift = key.shift(frame, expected - self._key_offset) if key else None
         if key is None or shift is None:
             self._offset = expected
@@ -102,6 +107,8 @@ class CameraMotion:
         else:
             self._offset = self._key_offset + shift
             self._measurements += 1
+            steady = self._measurements > _SETTLED_AFTER and math.dist(self._offset, expected) < _STEADY
+            self._coasts = _COASTED_FRAMES if steady else 0
             # The share starts small, so that one jolt is not mistaken for a lasting drift.
             self._drift = self._drift + (self._offset - expected) / min(self._measurements + 2, 20)
             strayed = math.dist(target.centre, self._renewed_at) > max(_WINDOW / 4, target.w, target.h)

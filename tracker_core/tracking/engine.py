@@ -1,11 +1,9 @@
 """The engine that the window, the command line and the library all drive."""
 
 from collections import defaultdict
-from collections.abc import Collection, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-
-import torch
 
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Image
@@ -13,6 +11,7 @@ from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
 from tracker_core.scene.background import Background
 from tracker_core.tracking.follower import Follower
+from tracker_core.tracking.lean import lean_libraries
 from tracker_core.tracking.matcher import Matcher, Query, View
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.results import Step
@@ -50,12 +49,11 @@ class Engine:
             starting[span.start, span.step].append(number)
         for frames in self._passes:
             followers: dict[int, Follower] = {}
-            with closing(read_ahead(self._clip, frames)) as images:
+            with lean_libraries(), closing(read_ahead(self._clip, frames)) as images:
                 for index, image in zip(frames, images, strict=True):
-                    with one_torch_thread():
-                        steps = self._advance(followers, index, image)
-                        steps |= self._start(followers, starting.get((index, frames.step), []), index, image)
-                        self._remember(followers.values())
+                    steps = self._advance(followers, index, image)
+                    steps |= self._start(followers, starting.get((index, frames.step), []), index, image)
+                    self._remember(followers.values())
                     yield FrameResult(index, image, steps, {n: f.match for n, f in followers.items()})
                     followers = {n: f for n, f in followers.items() if self._spans[n][-1] != index}
 
@@ -88,17 +86,6 @@ class Engine:
         templates = iter(self._matcher.templates(sightings))
         for follower in followers:
             follower.remember(next(templates) if follower.wants_template else None)
-
-
-@contextmanager
-def one_torch_thread() -> Iterator[None]:
-    """These tensors are too small to gain from more, and spinning threads starve decoder and window."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 def _passes(spans: list[range]) -> list[range]:

@@ -16,7 +16,7 @@ from tracker_core.tracking.outline import Outline
 from tracker_core.tracking.results import State, Step, Trace
 
 _LEARN_EVERY, _HITS_BEFORE_LEARNING = 8, 3
-_SWEEP_EVERY, _UNSTEADY_SCALE = 12, 0.04
+_SWEEP_EVERY, _UNSTEADY_SCALE = 16, 0.04
 _MISSES_BEFORE_ROLLING_BACK, _FURTHEST_ROLL_BACK = 4, 40
 _SEARCH_EVERY = 3
 """Frames, once a loss has lasted. It keeps a lost target at about twice the cost of a seen one."""

@@ -8,7 +8,6 @@ from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Image
 from tracker_core.media.clip import Clip
 from tracker_core.scene.background import SAMPLES, Background, Window
-from tracker_core.tracking.engine import one_torch_thread
 from tracker_core.tracking.loading import load_matcher
 from tracker_core.tracking.matcher import Query, Template, View
 from tracker_core.tracking.matches import Match
@@ -32,12 +31,11 @@ class Replay:
     def match(self, frame: int, image: Image | None = None) -> Match:
         """What the network answered on a frame. Pass the frame's `image` if it is at hand."""
         trace, first = self.run.trace(frame), int(self.run.steps["frame"][0])
-        with one_torch_thread():
-            template = self._template(first)
-            if trace.template_frame != first:
-                template = template.refreshed(self._template(trace.template_frame))
-            near = Box.around(trace.looked_at, trace.prediction.w, trace.prediction.h)
-            return self._matcher.match([Query(self._view(frame, image), template, near, trace.swept)])[0]
+        template = self._template(first)
+        if trace.template_frame != first:
+            template = template.refreshed(self._template(trace.template_frame))
+        near = Box.around(trace.looked_at, trace.prediction.w, trace.prediction.h)
+        return self._matcher.match([Query(self._view(frame, image), template, near, trace.swept)])[0]
 
     def _view(self, frame: int, image: Image | None = None) -> View:
         earlier = self.run.steps[: self.run.position(frame)]

@@ -26,7 +26,7 @@ class MasMatcher(Matcher):
     def _match(self, queries: Sequence[Query], crops: list[list[Image]], features: Tensor) -> list[Match]:
         counts = [len(group) for group in crops]
         if len(features) > len(queries):
-            features = torch.cat([own.repeat(len(own), 1, 1, 1) for own in features.split(counts)])
+            features = torch.cat([own for own in features.split(counts) for _ in range(len(own))])
         kernels = [
             query.template.kernels.repeat_interleave(count, dim=0)
             if query.sweep

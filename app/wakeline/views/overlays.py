@@ -15,7 +15,7 @@ from wakeline.views import gestures, theme
 from wakeline.views.heat import heat
 from wakeline.views.viewport import Viewport
 
-_TRAIL_FRAMES, _TRAIL_POINTS = 240, 80
+_TRAIL_FRAMES, _TRAIL_POINTS = 240, 40
 _ELLIPSE_SIGMAS = 2.45
 """Holds 95% of a two-dimensional Gaussian."""
 _ARROW_FRAMES = 25

@@ -14,7 +14,7 @@ from tracker_core.tracking.settings import Settings, Target
 from wakeline.workspace.tracking_worker import TrackingWorker
 from wakeline.workspace.viewer import Viewer
 
-_POLL_MS = 33
+_POLL_MS = 40
 
 
 @dataclass
@@ -166,7 +166,7 @@ class Tracking(QObject):
         self._job.head = targets[0].first
         self._pace(worker)
         self.follow()
-        worker.start()
+        worker.start(TrackingWorker.Priority.LowPriority)
         self._timer.start()
 
     def _poll(self) -> None:
@@ -185,6 +185,9 @@ class Tracking(QObject):
         job.polled_at = now
         # The picture first: every step up to it is then sure to be in the queue.
         newest = worker.newest.pop() if worker.newest else None
+        if newest and self.following:
+            matches = {job.owners[position]: match for position, match in newest.matches.items()}
+            self._viewer.show_live(newest.index, newest.image, matches)
         if worker.method and worker.steps:
             for _ in range(len(worker.steps)):
                 job.done += 1
@@ -197,9 +200,6 @@ class Tracking(QObject):
             for position, recording in job.recordings.items():
                 runs[job.owners[position]].append(recording.run())
             self._document.show_live(runs)
-        if newest and self.following:
-            matches = {job.owners[position]: match for position, match in newest.matches.items()}
-            self._viewer.show_live(newest.index, newest.image, matches)
 
     def _keyframes(self, owners: list[int]) -> dict[int, set[Mark]]:
         tracks = [self._document.tracks[number] for number in owners if number in self._document.tracks]

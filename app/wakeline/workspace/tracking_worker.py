@@ -1,5 +1,7 @@
 """The engine on a thread of its own."""
 
+import os
+import sys
 import threading
 import time
 from collections import deque
@@ -16,6 +18,8 @@ from wakeline.workspace.latest import message_of
 
 if TYPE_CHECKING:
     from tracker_core.tracking.engine import FrameResult
+
+_NICENESS = 5
 
 
 class TrackingWorker(QThread):
@@ -50,6 +54,8 @@ class TrackingWorker(QThread):
         self._unpaused.set()
 
     def run(self) -> None:
+        if sys.platform == "linux":  # There Qt's priorities do nothing, and niceness is a thread's own.
+            os.nice(_NICENESS)
         try:
             self._track()
         except Exception as error:

@@ -54,6 +54,7 @@ class Viewer(QObject):
         self._map_source, self._map_worker = MapSource(document.clip), LatestWorker(self)
         self._maps: _Maps | None = None
         self._maps_asked: tuple[int, bytes] | None = None
+        self._live_is_coming = False
         self._waiting: Picture | None = None
         self._patience = QTimer(self, singleShot=True, interval=_WAIT_FOR_MAPS_MS)
         self._patience.timeout.connect(self._show_waiting)
@@ -109,7 +110,7 @@ class Viewer(QObject):
 
     def show_live(self, index: int, image: Image, matches: Mapping[int, Match]) -> None:
         """A frame straight from the tracker, with its matches by track."""
-        self.frame = index
+        self.frame, self._live_is_coming = index, True
         self.moved.emit()
         self._picture_worker.submit(
             partial(Picture.of, index, image), partial(self._arrived, matches), self._fail
@@ -122,7 +123,7 @@ class Viewer(QObject):
             part.close()
 
     def _request(self, frame: int) -> None:
-        self.frame = frame
+        self.frame, self._live_is_coming = frame, False
         self.moved.emit()
         picture = self.picture
         # Asking for the picture that is showing still overrules a request that is under way.
@@ -134,6 +135,7 @@ class Viewer(QObject):
         self._picture_worker.submit(job, partial(self._arrived, {}), self._fail)
 
     def _arrived(self, matches: Mapping[int, Match], picture: Picture) -> None:
+        self._live_is_coming = False
         if self.picture and self.picture.index == self.frame != picture.index:
             return
         if self.track and self.track.id in matches and (run := self._run_on(picture)):
@@ -150,6 +152,8 @@ class Viewer(QObject):
         self.changed.emit()
 
     def _refresh(self) -> None:
+        if self._live_is_coming:
+            return  # Its arrival redraws everything.
         if picture := self._waiting or self.picture:
             self._ask_for_maps(picture)
         self.changed.emit()
@@ -201,6 +205,7 @@ class Viewer(QObject):
             self._request(due)
 
     def _fail(self, error: Exception) -> None:
+        self._live_is_coming = False
         self._clock.stop()
         self.moved.emit()
         self.failed.emit(message_of(error))
