@@ -19,9 +19,13 @@ class DecodedClip(Clip):
 
 
 def timed(clip: Clip, targets: list[Target], tracker: str) -> tuple[int, float]:
-    began = time.perf_counter()
-    project = track(clip, targets, Settings(tracker), device="cpu")
-    return sum(len(found.span) for found in project.tracks.values()), time.perf_counter() - began
+    """Steps, and the seconds of the faster of two runs: the first may load torch, or meet a busy machine."""
+    seconds = []
+    for _ in range(2):
+        began = time.perf_counter()
+        project = track(clip, targets, Settings(tracker), device="cpu")
+        seconds.append(time.perf_counter() - began)
+    return sum(len(found.span) for found in project.tracks.values()), min(seconds)
 
 
 def main() -> None:
@@ -30,7 +34,6 @@ def main() -> None:
         clip = DecodedClip(open_clip(path))
         targets = [Target(r.target.box, r.target.first, max(r.boxes)) for r in references]
         for tracker in TRACKERS:
-            timed(clip, targets[:1], tracker)  # Loads torch and the weights.
             alone = [timed(clip, [target], tracker) for target in targets]
             mean = sum(steps for steps, _ in alone) / sum(seconds for _, seconds in alone)
             slowest = min(steps / seconds for steps, seconds in alone)

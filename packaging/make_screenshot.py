@@ -5,7 +5,8 @@ from pathlib import Path
 
 from benchmarks.responsiveness import gaps_until, show_window
 
-_FRAME = 172
+_FRAME = 160
+"""From here on the ferry is under the cloud. The next frame with all nine scale pairs is taken."""
 
 
 def main() -> None:
@@ -19,9 +20,11 @@ def main() -> None:
             window.commands[name].trigger()
         gaps_until(lambda: not bench.tracking.is_active)
         bench.viewer.select(3)
-        bench.viewer.seek(_FRAME)
+        run = bench.document.tracks[3].runs[1]
+        frame = next(frame for frame in range(_FRAME, len(run.steps)) if run.trace(frame).swept)
+        bench.viewer.seek(frame)
         gaps_until(
-            lambda: bench.viewer.picture and bench.viewer.picture.index == _FRAME and bench.viewer.match
+            lambda: bench.viewer.picture and bench.viewer.picture.index == frame and bench.viewer.match
         )
         window.grab().save(str(Path(__file__).parents[1] / "docs" / "window.png"))
         bench.document.history.setClean()

@@ -19,7 +19,7 @@ _NARROWEST_SPREAD = 13
 """The least deviation of the corners in any direction. A wake's lie along a line, and move with its ship."""
 _AGREEMENT = 0.6
 """Window pixels by which a corner's shift may differ from the median and still be the ground's."""
-_KEY_LIFE = 24
+_KEY_LIFE = 48
 _SETTLED_AFTER, _STEADY, _COASTED_FRAMES = 8, 0.12, 2
 """While measurements land this near the drift's own forecast, a few frames can go by the forecast."""
 _LOOKS_AT_START, _LOOKS_ON_LOSS = 32, 8
@@ -111,7 +111,7 @@ class CameraMotion:
             self._coasts = _COASTED_FRAMES if steady else 0
             # The share starts small, so that one jolt is not mistaken for a lasting drift.
             self._drift = self._drift + (self._offset - expected) / min(self._measurements + 2, 20)
-            strayed = math.dist(target.centre, self._renewed_at) > max(_WINDOW / 4, target.w, target.h)
+            strayed = math.dist(target.centre, self._renewed_at) > max(_WINDOW / 3, target.w, target.h)
             if strayed or self._age >= _KEY_LIFE:
                 same_ground = key.centre[0] + shift[0], key.centre[1] + shift[1]
                 self._renew(frame, target, [target.centre, same_ground], _LOOKS_ON_LOSS)

@@ -8,7 +8,7 @@ from tracker_core.tracking.anchor import Anchor
 _MARGIN_KEPT = 0.8
 """The share of the first box's looseness that later boxes keep. The rest may be the network's own error."""
 _DIAGONAL_PULL, _DIAGONAL_RATE = 0.03, 0.003
-_SHIFT_MEMORY = 0.97
+_ANCHOR_EVERY, _SHIFT_MEMORY = 3, 0.91
 _GREATEST_CHANGE = 6
 
 
@@ -21,15 +21,19 @@ class Outline:
         tightness = as_network_saw_it.extent / first.extent
         self._looseness = min(max(tightness**-_MARGIN_KEPT, 0.7), 1.4)
         self._shift = 0.0, 0.0
+        self._fits, self._trust = 0, 0.0
 
     def placed(self, measured: Box) -> Point:
         """Where the person's box would be centred, going by the frames before."""
         return measured.moved(*self._shift).centre
 
     def fit(self, frame: Image, measured: Box) -> Box:
-        (dx, dy), trust = self._anchor.refine(frame, measured.centre)
-        kept = (1 - trust) * _SHIFT_MEMORY
-        self._shift = trust * dx + kept * self._shift[0], trust * dy + kept * self._shift[1]
+        if self._fits % _ANCHOR_EVERY == 0:
+            (dx, dy), self._trust = self._anchor.refine(frame, measured.centre)
+            kept = (1 - self._trust) * _SHIFT_MEMORY
+            self._shift = self._trust * dx + kept * self._shift[0], self._trust * dy + kept * self._shift[1]
+        self._fits += 1
+        trust = self._trust
         w = _towards(self._w, _towards(measured.w * self._looseness, self._first.w, trust), self._rate)
         h = _towards(self._h, _towards(measured.h * self._looseness, self._first.h, trust), self._rate)
         # Seen from orbit, a thing that turns changes its box's shape but hardly its diagonal. Without

@@ -14,6 +14,7 @@ _TIE = 0.15
 """Logits by which a scaled pair must beat the unscaled one: at 2% apart, less is noise."""
 _ASCENDING = [1, 0, 2]
 """Swaps between the matcher's order of scales, which starts unscaled, and smallest to largest."""
+_TABLE_CELLS = np.array([3 * row + column for row in _ASCENDING for column in _ASCENDING])
 
 
 class MasMatcher(Matcher):
@@ -42,8 +43,8 @@ class MasMatcher(Matcher):
             own = peaks[start : start + count**2]
             best = int(own.argmax()) if own.max() > own[0] + _TIE else 0
             template_scale, search_scale = divmod(best, count)
-            table = np.full((3, 3), np.nan)
-            table[:count, :count] = own.reshape(count, count)
+            table = np.full(9, np.nan)
+            table[_TABLE_CELLS[: len(own)]] = own
             matches.append(
                 MasMatch(
                     self.profile,
@@ -52,7 +53,7 @@ class MasMatcher(Matcher):
                     self._region(query, search_scale),
                     logits[start + best],
                     regression[start + best],
-                    table[_ASCENDING][:, _ASCENDING],
+                    table.reshape(3, 3),
                     (_ASCENDING[template_scale], _ASCENDING[search_scale]),
                 )
             )
