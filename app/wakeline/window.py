@@ -140,7 +140,9 @@ class MainWindow(QMainWindow):
         self, project: Project, clip: Clip, path: Path | None, *, is_demo: bool = False
     ) -> bool:
         self.status.clearMessage()
-        if not self._may_discard():
+        edited = self.bench.document if self.bench and self.bench.document.has_unsaved_work else None
+        # If the edits have just been saved to the very file that was read, what was read is out of date.
+        if not self._may_discard() or (edited and path and edited.is_saved_as(path)):
             return False
         bench = Workbench(project, clip, path, [self.commands[name] for name in actions.TRANSPORT])
         for failure in (bench.viewer.failed, bench.tracking.failed, bench.canvas.refused):

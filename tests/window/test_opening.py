@@ -56,3 +56,10 @@ def test_a_project_whose_clip_moved_asks_where_it_is(person, lane_folder, tmp_pa
     person.press("Ctrl+W")
     person.open(tmp_path / "job.h5", "Find Folder…", (tmp_path / "clip").rename(tmp_path / "moved"))
     assert (list(person.tracks), person.bench.document.clip.path.name) == ([1], "moved")
+
+
+def test_reopening_the_open_project_keeps_the_edits_saved_on_the_way(at_lane, tmp_path):
+    at_lane.press("Ctrl+S", tmp_path / "job.h5")
+    at_lane.draw(Box(10, 10, 20, 20))
+    at_lane.press("Ctrl+O", tmp_path / "job.h5", "Save")
+    assert (list(at_lane.tracks), at_lane.bench.document.has_unsaved_work) == ([1], False)

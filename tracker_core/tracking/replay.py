@@ -8,6 +8,7 @@ from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Image
 from tracker_core.media.clip import Clip
 from tracker_core.scene.background import SAMPLES, Background, Window
+from tracker_core.tracking.lean import lean_libraries
 from tracker_core.tracking.loading import load_matcher
 from tracker_core.tracking.matcher import Query, Template, View
 from tracker_core.tracking.matches import Match
@@ -28,6 +29,7 @@ class Replay:
         self._window = lru_cache(maxsize=4 * SAMPLES)(self._cut_window)
         self._template = lru_cache(maxsize=4)(self._cut_template)
 
+    @lean_libraries()
     def match(self, frame: int, image: Image | None = None) -> Match:
         """What the network answered on a frame. Pass the frame's `image` if it is at hand."""
         trace, first = self.run.trace(frame), int(self.run.steps["frame"][0])

@@ -52,8 +52,9 @@ class Run:
         values: dict[str, Any] = {
             name: tuple(row[name].tolist()) if row[name].ndim else row[name].item() for name in Trace._fields
         }
-        boxes = {name: Box(*row[name].tolist()) for name in ("prediction", "estimate")}
-        return Trace(**values | boxes)
+        for name in ("prediction", "estimate"):
+            values[name] = Box(*values[name])
+        return Trace(**values)
 
 
 class Recording:

@@ -45,6 +45,9 @@ class Document(QObject):
         """As shown, live runs included."""
         return replace(self._project, tracks=dict(self.tracks))
 
+    def is_saved_as(self, path: Path) -> bool:
+        return not self.has_unsaved_work and self.path is not None and self.path.resolve() == path.resolve()
+
     def add_track(self, frame: int, box: Box) -> int:
         check_box(box, self.clip.width, self.clip.height)
         if len(self.tracks) >= MAX_TRACKS:
