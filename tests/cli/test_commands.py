@@ -139,3 +139,20 @@ def test_both_entry_points_say_when_there_is_no_display(command):
     bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
     done = subprocess.run(command, env=bare, capture_output=True, text=True)
     assert (done.returncode, "no display" in done.stderr) == (1, True)
+
+
+def test_tracking_leaves_nothing_in_the_home_folder(lane_folder, tmp_path):
+    """ONNX Runtime keeps a device identifier and a queue of events there when its telemetry is on."""
+    (home := tmp_path / "home").mkdir()
+    command = [
+        sys.executable,
+        ROOT / "main.py",
+        "track",
+        lane_folder,
+        "--box",
+        "45,38,32,14@0:2",
+        "--device",
+        "cpu",
+    ]
+    subprocess.run([*command, "--out", tmp_path / "out.csv"], env={"HOME": str(home)}, check=True)
+    assert list(home.iterdir()) == []

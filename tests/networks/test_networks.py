@@ -42,6 +42,17 @@ def test_saving_and_folding_do_not_change_a_network(tracker, tmp_path):
 
 
 @pytest.mark.parametrize("tracker", NETWORKS)
+@pytest.mark.parametrize("count", [1, 3, 12])
+def test_the_cpus_runner_answers_as_torch_does(tracker, count):
+    torch.manual_seed(0)
+    model = load_model(weights_path(tracker, "compact"), tracker, CPU)
+    templates, search = (torch.randint(256, (count, size, size, 6), dtype=torch.uint8) for size in (24, 56))
+    kernels = model.network.kernels(model.runner.embed(templates.numpy()))
+    logits = model.runner.respond(model.runner.embed(search.numpy()), kernels)[0]
+    assert torch.allclose(torch.from_numpy(logits), answer(model.network, templates, search), atol=1e-3)
+
+
+@pytest.mark.parametrize("tracker", NETWORKS)
 def test_shipped_weights_are_small_and_their_card_describes_them(tracker):
     path = weights_path(tracker, "compact")
     card = path.with_suffix(".md").read_text("utf-8")

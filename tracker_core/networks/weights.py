@@ -12,6 +12,7 @@ from tracker_core.errors import WakelineError
 from tracker_core.files import replacing
 from tracker_core.networks.layers import ConvBlock
 from tracker_core.networks.profiles import PROFILES
+from tracker_core.networks.runners import CpuRunner, Runner
 from tracker_core.networks.siamese import SiameseNetwork
 from tracker_core.networks.siammas import SiamMas
 from tracker_core.networks.siammca import SiamMca
@@ -22,6 +23,7 @@ NETWORKS: dict[str, type[SiameseNetwork]] = {SiamMas.name: SiamMas, SiamMca.name
 @dataclass(frozen=True)
 class Model:
     network: SiameseNetwork
+    runner: Runner
     threshold: float
     """The confidence from which these weights count a target as seen."""
     digest: str
@@ -61,4 +63,5 @@ def load_model(path: Path, tracker: str, device: torch.device) -> Model:
         if isinstance(module, ConvBlock):
             module.fold()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    return Model(network, threshold, hashlib.sha256(path.read_bytes()).hexdigest()[:16])
+    runner = CpuRunner(network) if device.type == "cpu" else Runner(network)
+    return Model(network, runner, threshold, hashlib.sha256(path.read_bytes()).hexdigest()[:16])

@@ -1,5 +1,6 @@
 """From settings to a matcher with its weights on a device."""
 
+import threading
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,14 +16,16 @@ from tracker_core.tracking.siammca import McaMatcher
 from wakeline_resources import weights_path
 
 _MATCHERS: dict[str, type[Matcher]] = {"siammas": MasMatcher, "siammca": McaMatcher}
+_LOADING = threading.Lock()
+"""Torch can export only one graph at a time."""
 
 
 def load_matcher(settings: Settings, device: str = "auto") -> Matcher:
     path = settings.weights or weights_path(settings.tracker, COMPACT.name)
     modified = path.stat().st_mtime_ns if path.is_file() else 0
-    return _MATCHERS[settings.tracker](
-        _model(path, modified, settings.tracker, choose_device(device)), settings
-    )
+    with _LOADING:
+        model = _model(path, modified, settings.tracker, choose_device(device))
+    return _MATCHERS[settings.tracker](model, settings)
 
 
 @lru_cache(maxsize=4)

@@ -63,7 +63,7 @@ class Matcher(ABC):
     """The share of the way to a newly measured size that the box goes."""
 
     def __init__(self, model: Model, settings: Settings) -> None:
-        self.network = model.network
+        self.network, self._runner = model.network, model.runner
         self.method = Method(settings, model.threshold, model.digest)
         self.profile = model.network.profile
         self.device = next(model.network.parameters()).device
@@ -105,7 +105,7 @@ class Matcher(ABC):
 
     def _embed(self, groups: list[list[Image]]) -> Tensor:
         crops = np.stack([crop for group in groups for crop in group])
-        return self.network.embed(torch.from_numpy(crops).to(self.device))
+        return self._runner.embed(crops)
 
     def _template(self, features: Tensor, crop: Image) -> Template:
         return Template(self.network.kernels(features), (crop, crop))

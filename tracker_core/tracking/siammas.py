@@ -34,7 +34,7 @@ class MasMatcher(Matcher):
             else query.template.kernels[:1]
             for query, count in zip(queries, counts, strict=True)
         ]
-        logits, regression = (maps.cpu().numpy() for maps in self.network(features, torch.cat(kernels)))
+        logits, regression = self._runner.respond(features, torch.cat(kernels))
         logits = np.ascontiguousarray(logits)
         peaks = logits.max(axis=(1, 2))
         matches: list[Match] = []

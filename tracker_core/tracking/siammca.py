@@ -33,7 +33,7 @@ class McaMatcher(Matcher):
         kernels = torch.cat(
             [query.template.kernels for query, group in zip(queries, crops, strict=True) for _ in group]
         )
-        responses = self.network(features, kernels).cpu().numpy()
+        (responses,) = self._runner.respond(features, kernels)
         matches: list[Match] = []
         start = 0
         for query, group in zip(queries, crops, strict=True):
