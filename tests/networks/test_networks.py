@@ -42,7 +42,7 @@ def test_saving_and_folding_do_not_change_a_network(tracker, tmp_path):
 
 
 @pytest.mark.parametrize("tracker", NETWORKS)
-@pytest.mark.parametrize("count", [1, 3, 12])
+@pytest.mark.parametrize("count", [1, 3])
 def test_the_cpus_runner_answers_as_torch_does(tracker, count):
     torch.manual_seed(0)
     model = load_model(weights_path(tracker, "compact"), tracker, CPU)

@@ -60,7 +60,7 @@ def test_a_ship_that_leaves_the_frame_is_lost(tracked):
 
 def test_a_target_is_tracked_alone_as_it_is_among_others(tracked, lane, lane_folder):
     alone = track(open_clip(lane_folder), [Target(lane.box(lane.movers[CAR], 0))], tracked[0], device="cpu")
-    assert np.allclose(alone.tracks[1].rows["box"], [step.box for step in steps_of(tracked, CAR)], atol=0.02)
+    assert [mark.box for mark in alone.tracks[1]] == [step.box for step in steps_of(tracked, CAR)]
 
 
 @pytest.mark.parametrize("mover", [SHIP, CAR, LEAVING])

@@ -1,4 +1,4 @@
-"""Running a loaded network: by torch, and on a CPU by ONNX Runtime where that is quicker."""
+"""Running a loaded network: by torch on a GPU, and by ONNX Runtime on a CPU."""
 
 import io
 import os
@@ -11,9 +11,6 @@ import torch
 from torch import Tensor, nn
 
 from tracker_core.networks.siamese import SiameseNetwork
-
-_SMALL_BATCH = 9
-"""One target's nine scale pairs. Up to here torch's fixed cost for each layer outweighs its batching."""
 
 
 class Runner:
@@ -32,7 +29,8 @@ class Runner:
 
 
 class CpuRunner(Runner):
-    """The graphs are traced from the torch modules, so each network is still written once."""
+    """Torch's fixed cost for each layer outweighs such small ones. The graphs are traced from its modules,
+    so each network is still written once, and a crop's answer is the same to the bit in any batch."""
 
     def __init__(self, network: SiameseNetwork) -> None:
         super().__init__(network)
@@ -43,13 +41,9 @@ class CpuRunner(Runner):
         self._respond = _compiled(network, network.embed(search), network.kernels(network.embed(template)))
 
     def embed(self, crops: np.ndarray) -> Tensor:
-        if len(crops) > _SMALL_BATCH:
-            return super().embed(crops)
         return torch.from_numpy(self._embed[crops.shape[1]](crops)[0])
 
     def respond(self, search: Tensor, kernels: Tensor) -> list[np.ndarray]:
-        if len(search) > _SMALL_BATCH:
-            return super().respond(search, kernels)
         return self._respond(search.numpy(), kernels.numpy())
 
 
