@@ -1,45 +1,35 @@
-"""The real clips and their reference tracks: `NAME/img/` and `NAME/tracks/*.txt`."""
+"""The real clips, as plain data sets: `NAME/img/` and `NAME/tracks/*.txt`."""
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
-from tracker_core import Box, Target
+import numpy as np
 
-_REPEATS = {"public-sv248s-04-000006"}
+from tracker_core import Box, Target
+from tracker_core.datasets.finding import find_videos
+from tracker_core.datasets.reference import Reference, Video
+
+_REPEATS = {"airport-public-sv248s-04-000006"}
 """The same vehicle as airport's public-car01, which an average must count once."""
 
 
-@dataclass(frozen=True)
-class Reference:
-    name: str
-    boxes: dict[int, Box]
-    """By frame, where the target is labelled and visible."""
-
-    @property
-    def target(self) -> Target:
-        """All that a tracker is told."""
-        first = min(self.boxes)
-        return Target(self.boxes[first], first)
-
-
-def satellite_folder() -> Path:
-    folder = Path(os.environ.get("WAKELINE_DATA", "")) / "satellite"
+def data_folder(name: str) -> Path:
+    folder = Path(os.environ.get("WAKELINE_DATA", "")) / name
     if not folder.is_dir():
-        sys.exit("Set WAKELINE_DATA to the folder that holds satellite/; see docs/benchmarks.md.")
+        sys.exit(f"Set WAKELINE_DATA to the folder that holds {name}/; see docs/benchmarks.md.")
     return folder
 
 
-def clips_in(folder: Path) -> dict[Path, list[Reference]]:
-    return {
-        tracks.parent: [
-            _reference(path) for path in sorted(tracks.glob("*.txt")) if path.stem not in _REPEATS
-        ]
-        for tracks in sorted(folder.glob("*/tracks"))
-    }
+def videos_in(folder: Path) -> list[Video]:
+    return [
+        replace(video, read=[each for each in video.read() if each.name not in _REPEATS].copy)
+        for video in find_videos(folder)
+    ]
 
 
-def _reference(path: Path) -> Reference:
-    lines = enumerate(path.read_text().splitlines())
-    return Reference(path.stem, {n: Box(*map(float, line.split(","))) for n, line in lines if "," in line})
+def target_of(reference: Reference) -> Target:
+    """All that a tracker is told."""
+    rows = np.flatnonzero(reference.truth.visible).tolist()
+    return Target(Box(*reference.truth.boxes[rows[0]].tolist()), rows[0], rows[-1])

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.data import clips_in, satellite_folder
+from benchmarks.data import data_folder, target_of, videos_in
 from tracker_core.tracking.settings import TRACKERS
 from wakeline.views.theme import apply_theme
 from wakeline.window import MainWindow
@@ -51,16 +51,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         window = show_window(scratch)
         window.commands["map"].setChecked(True)
-        for (path, references), tracker, many in product(
-            clips_in(satellite_folder()).items(), TRACKERS, (False, True)
-        ):
-            window.open(path)
+        for video, tracker, many in product(videos_in(data_folder("satellite")), TRACKERS, (False, True)):
+            window.open(video.read()[0].frames.path)
             gaps_until(lambda: window.bench and window.bench.viewer.picture)
             bench = window.bench
             assert bench
-            boxes = [reference.boxes[1] for reference in references if 1 in reference.boxes][
-                : None if many else 1
-            ]
+            targets = map(target_of, video.read())
+            boxes = [target.box for target in targets if target.first <= 1][: None if many else 1]
             for box in boxes:
                 bench.viewer.select(bench.document.add_track(0, box))
             window.tracker_choice.setCurrentIndex(TRACKERS.index(tracker))
@@ -68,7 +65,7 @@ def main() -> None:
             gaps = gaps_until(lambda: window.bench and not window.bench.tracking.is_active)
             rate = len(bench.document.clip) / gaps.sum() * 1000
             figures = f"{np.mean(gaps < 50):.1%} | {np.percentile(gaps, 99):.0f} ms | {gaps.max():.0f} ms"
-            print(f"| {path.name} | `{tracker}` | {len(boxes)} | {rate:.0f} | {figures} |", flush=True)
+            print(f"| {video.name} | `{tracker}` | {len(boxes)} | {rate:.0f} | {figures} |", flush=True)
             bench.document.history.setClean()
             window.commands["close_clip"].trigger()
         window.close()

@@ -2,8 +2,8 @@
 
 import time
 
-from benchmarks.data import clips_in, satellite_folder
-from tracker_core import Settings, Target, open_clip, track
+from benchmarks.data import data_folder, target_of, videos_in
+from tracker_core import Settings, Target, track
 from tracker_core.geometry import Image
 from tracker_core.media.clip import Clip
 from tracker_core.tracking.settings import TRACKERS
@@ -30,16 +30,16 @@ def timed(clip: Clip, targets: list[Target], tracker: str) -> tuple[int, float]:
 
 def main() -> None:
     print("| Clip | Tracker | One target | Its slowest track | All targets at once |\n|---|---|---|---|---|")
-    for path, references in clips_in(satellite_folder()).items():
-        clip = DecodedClip(open_clip(path))
-        targets = [Target(r.target.box, r.target.first, max(r.boxes)) for r in references]
+    for video in videos_in(data_folder("satellite")):
+        clip = DecodedClip(video.read()[0].frames.open())
+        targets = [target_of(reference) for reference in video.read()]
         for tracker in TRACKERS:
             alone = [timed(clip, [target], tracker) for target in targets]
             mean = sum(steps for steps, _ in alone) / sum(seconds for _, seconds in alone)
             slowest = min(steps / seconds for steps, seconds in alone)
             steps, seconds = timed(clip, targets, tracker)
             together = f"{steps / seconds:.0f} ({len(targets)} targets)"
-            print(f"| {path.name} | `{tracker}` | {mean:.0f} | {slowest:.0f} | {together} |", flush=True)
+            print(f"| {video.name} | `{tracker}` | {mean:.0f} | {slowest:.0f} | {together} |", flush=True)
 
 
 if __name__ == "__main__":

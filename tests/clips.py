@@ -91,3 +91,13 @@ def harbour_lane(frames=100):
 
 def miss(box, truth):
     return math.inf if box is None else math.dist(box.centre, truth.centre)
+
+
+def truth_lines(scene, number):
+    def line(frame):
+        visibility = scene.visibility(frame)[number]
+        return (
+            scene.box(scene.movers[number], frame) if visibility > 0.7 else "skip" if visibility else "none"
+        )
+
+    return "".join(f"{line(frame)}\n" for frame in range(scene.frames))

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from tracker_core.errors import WakelineError
 
+MAX_ANNOTATION_BYTES = 2**30
+
 
 def check_writable(path: Path) -> None:
     """Refuse a destination before the work that would fill it is done."""
@@ -38,3 +40,17 @@ def replacing(path: Path) -> Iterator[Path]:
         raise WakelineError(f"{path}: could not be written: {cause}") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """As UTF-8, making the folders that lead to it."""
+    make_folder(path.parent)
+    with replacing(path) as scratch:
+        scratch.write_text(text, "utf-8", newline="")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise WakelineError(f"{path}: cannot be made a folder: {error.strerror}") from error

@@ -1,7 +1,7 @@
 """The Python library: open a clip, track, export."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from tracker_core.formats.otb import write_otb
 from tracker_core.formats.wakeline_csv import write_csv
 from tracker_core.media.clip import Clip
 from tracker_core.media.opening import open_media
+from tracker_core.progress import Progress
 from tracker_core.tracking.runs import Recording
 from tracker_core.tracking.settings import Settings, Target
 
@@ -64,9 +65,13 @@ def track(
     device: str = "auto",
     fps: float | None = None,
     gsd: float | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
+    downloading: Progress | None = None,
 ) -> Project:
-    """Follow the targets, and number their tracks from 1. `progress` gets frames done and frames in all."""
+    """Follow the targets, and number their tracks from 1.
+
+    `progress` gets frames done and frames in all, and `downloading` the bytes of a backbone being fetched.
+    """
     for name, value in (("fps", fps), ("gsd", gsd)):
         if value is not None and not 0 < value < math.inf:
             raise WakelineError(f"{name} must be a number above 0, not {value:g}")
@@ -80,7 +85,7 @@ def track(
     from tracker_core.tracking.engine import Engine
     from tracker_core.tracking.loading import load_matcher
 
-    matcher = load_matcher(settings or Settings(), device)
+    matcher = load_matcher(settings or Settings(), device, downloading)
     engine = Engine(clip, targets, matcher)
     recordings = [Recording(matcher.method) for _ in targets]
 

@@ -113,6 +113,16 @@ MENUS: dict[str, list[Spec | None]] = {
             "timer-outline",
             switch=lambda b, on: setattr(b.tracking, "real_time", on),
         ),
+        None,
+        Spec("weights", "Load Weights…", "Ctrl+Shift+W", when=None),
+        Spec("compare", "Compare Trackers…", "Ctrl+K", run=lambda b: b.compare_panel.present()),
+        Spec(
+            "fine_tune",
+            "Fine-tune on My Annotations…",
+            "Ctrl+Shift+F",
+            run=lambda b: b.fine_tune_panel.present(),
+            when=_has_tracks,
+        ),
     ],
     "&Go": [
         Spec("play", "Play", "Space", "play", Workbench.toggle_playing),

@@ -1,14 +1,13 @@
 """The main window: the start page or a workbench, under the menus and the toolbar."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import cv2
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from tracker_core import library
 from tracker_core.annotations import project_file
@@ -16,19 +15,20 @@ from tracker_core.annotations.project import Project
 from tracker_core.errors import WakelineError
 from tracker_core.media.clip import Clip
 from tracker_core.media.frame_files import IMAGE_SUFFIXES
-from tracker_core.tracking.settings import TRACKERS
+from tracker_core.tracking.settings import Settings
 from wakeline import actions
 from wakeline.views import dialogs, layouts, saving
 from wakeline.views.notice import Notice
 from wakeline.views.start_page import StartPage
 from wakeline.views.status_bar import StatusBar
+from wakeline.views.tracker_choice import TrackerChoice
 from wakeline.views.workbench import Workbench
 from wakeline.workspace.demo import open_demo
 from wakeline.workspace.latest import LatestWorker, message_of
 from wakeline.workspace.recent import recent_paths, remember
+from wakeline.workspace.trackers import Trackers, examine_weights
 from wakeline.workspace.warm_up import warm_up
 
-_TRACKER_NAMES = {"siammas": "SiamMAS · multi-scale", "siammca": "SiamMCA · channel attention"}
 _DEMO_HINT = (
     "This scene is rendered, not real imagery. Press Track, and watch the first ship pass under the cloud. "
     "Drag a box round anything else to track it too."
@@ -43,11 +43,10 @@ class MainWindow(QMainWindow):
         self.bench: Workbench | None = None
         self.notice, self.status = Notice(), StatusBar()
         self.commands = actions.build_menus(self, self._perform)
-        self.tracker_choice = QComboBox()
+        self.trackers = Trackers(self)
+        self.tracker_choice = TrackerChoice(self.trackers)
         self.tracker_choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tracker_choice.setToolTip("The tracker for the next run")
-        for tracker in TRACKERS:
-            self.tracker_choice.addItem(_TRACKER_NAMES[tracker], tracker)
         self.tracker_choice.currentIndexChanged.connect(self._apply_choices)
         self.toolbar = actions.build_toolbar(self, self.commands, self.tracker_choice)
         self.setStatusBar(self.status)
@@ -61,6 +60,7 @@ class MainWindow(QMainWindow):
             "open_folder": lambda: self.open(dialogs.choose_folder(self, self._folder())),
             "demo": lambda: self._opener.submit(open_demo, self._demo_opened, self.report),
             "close_clip": lambda: self._show_start_page() if self._may_discard() else None,
+            "weights": self._load_weights,
             "quit": self.close,
             "cancel": self._cancel,
             "full_screen": lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
@@ -130,6 +130,15 @@ class MainWindow(QMainWindow):
         if self._show_workbench(*opened, None, is_demo=True):
             self.notice.inform(_DEMO_HINT)
 
+    def _load_weights(self) -> None:
+        if path := dialogs.choose_weights(self, self._folder()):
+            self.status.showMessage(f"Loading {path.name}…")
+            self._loader.submit(partial(examine_weights, path), self._weights_loaded, self.report)
+
+    def _weights_loaded(self, settings: Settings) -> None:
+        self.trackers.add(settings)
+        self.status.showMessage(f"The next run will use {self.tracker_choice.currentText()}")
+
     def _warmed_up(self, outcome: tuple[str, str | None]) -> None:
         device, warning = outcome
         self.status.device.setText(f"Device: {device}")
@@ -144,7 +153,9 @@ class MainWindow(QMainWindow):
         # If the edits have just been saved to the very file that was read, what was read is out of date.
         if not self._may_discard() or (edited and path and edited.is_saved_as(path)):
             return False
-        bench = Workbench(project, clip, path, [self.commands[name] for name in actions.TRANSPORT])
+        bench = Workbench(
+            project, clip, path, self.trackers, [self.commands[name] for name in actions.TRANSPORT]
+        )
         for failure in (bench.viewer.failed, bench.tracking.failed, bench.canvas.refused):
             failure.connect(self.notice.warn)
         for change in (
@@ -187,9 +198,7 @@ class MainWindow(QMainWindow):
 
     def _apply_choices(self) -> None:
         if bench := self.bench:
-            bench.tracking.settings = replace(
-                bench.tracking.settings, tracker=self.tracker_choice.currentData()
-            )
+            bench.tracking.settings = self.tracker_choice.settings
             for spec in actions.SPECS:
                 if spec.switch:
                     spec.switch(bench, self.commands[spec.name].isChecked())

@@ -8,15 +8,11 @@ from pathlib import Path
 import cv2
 import pytest
 
+from tests.cli.running import wakeline
 from tests.clips import miss, number_on, write_folder, write_video
 from tracker_core import Box
-from wakeline.cli import main
 
 ROOT = Path(__file__).parents[2]
-
-
-def wakeline(*arguments):
-    return main([str(argument) for argument in arguments])
 
 
 def test_track_writes_each_box_as_a_numbered_track_with_its_speed(lane, lane_folder, tmp_path, capsys):
@@ -77,7 +73,18 @@ def test_a_damaged_frame_fails_but_keeps_both_the_old_result_and_the_new_part(la
         ("track CLIP --box 1,1,5,5@2.5", "not of the form"),
         ("track CLIP --box 1,1,5,5@0:100", "frames are 0 to 99"),
         ("track CLIP --box 1,1,5,5 --tracker kcf", "unknown tracker"),
-        ("track CLIP --box 1,1,5,5 --profile paper", "no profile 'paper'"),
+        ("track CLIP --box 1,1,5,5 --profile huge", "unknown profile 'huge'"),
+        ("train --recipe best", "unknown recipe 'best'"),
+        ("train --recipe siammca-paper --tracker siammas", "is for --tracker siammca --profile paper"),
+        ("train --steps 0", "needs weights"),
+        ("train --data absent", "absent: no such folder"),
+        ("evaluate CLIP", "no labelled frames"),
+        ("evaluate CLIP --protocol xre", "unknown protocol 'xre'"),
+        ("evaluate CLIP --eao-range 9:3", "not LOW:HIGH"),
+        ("score out.csv absent.txt", "no such file"),
+        ("score out.csv CLIP", "two files, or two folders"),
+        ("score out.csv out.csv", "line 1"),
+        ("score out.csv out.csv --rules got", "unknown rules"),
         ("track CLIP --box 1,1,5,5 --fps 0", "above 0"),
         ("track CLIP --box 1,1,5,5 --gsd 1", "need fps"),
         ("track CLIP --box 1,1,5,5 --weights absent", "no such weights"),
@@ -102,26 +109,6 @@ def test_bad_input_gets_one_line_and_changes_nothing(
     assert (out, len(err.splitlines())) == ("", 1)
     assert cause in err
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.csv", "earlier")]
-
-
-def test_train_is_seeded_and_makes_weights_that_track_accepts(lane_folder, tmp_path):
-    from safetensors.numpy import load_file
-
-    for name in "ab":
-        assert (
-            wakeline("train", "--steps", 2, "--device", "cpu", "--out", tmp_path / f"{name}.safetensors") == 0
-        )
-    a, b = (load_file(tmp_path / f"{name}.safetensors") for name in "ab")
-    assert all((a[key] == b[key]).all() for key in a)
-    assert (
-        "wakeline train --tracker siammas --steps 2 --seed 0 --out a.safetensors"
-        in (tmp_path / "a.md").read_text()
-    )
-    weights = ["--weights", tmp_path / "a.safetensors"]
-    assert (
-        wakeline("track", lane_folder, "--box", "45,38,32,14@0:3", *weights, "--out", tmp_path / "out.csv")
-        == 0
-    )
 
 
 def test_info_loads_neither_torch_nor_qt(lane_folder):

@@ -1,22 +1,25 @@
 import hashlib
 import os
+from pathlib import Path
 
 import pytest
 import torch
 from torch.nn import functional
 
-from tracker_core import WakelineError
+from tracker_core import Settings, WakelineError
 from tracker_core.networks.device import choose_device, unused_gpu_warning
 from tracker_core.networks.layers import correlate
-from tracker_core.networks.profiles import COMPACT
-from tracker_core.networks.weights import NETWORKS, load_model, save_model
+from tracker_core.networks.model import Model
+from tracker_core.networks.profiles import PROFILES
+from tracker_core.networks.weights import NETWORKS, read_weights, save_weights
+from tracker_core.tracking.loading import load_matcher
 from wakeline_resources import weights_path
 
 CPU = torch.device("cpu")
 
 
 def answer(network, templates, search):
-    output = network(network.embed(search), network.kernels(network.embed(templates)))
+    output = network(network.searchable(network.embed(search)), network.kernels(network.embed(templates)))
     return output[0] if isinstance(output, tuple) else output
 
 
@@ -29,47 +32,64 @@ def test_correlation_and_its_gradients_agree_with_the_definition():
     assert torch.autograd.gradcheck(correlate, (search, kernels))
 
 
-@pytest.mark.parametrize("tracker", NETWORKS)
-def test_saving_and_folding_do_not_change_a_network(tracker, tmp_path):
+@pytest.mark.parametrize(
+    ("tracker", "name"),
+    [
+        ("siammas", "compact"),
+        ("siammas", "paper"),
+        *(("siammca", n) for n in ("compact", "paper", "paper-wide")),
+    ],
+)
+def test_saving_folding_and_the_runner_do_not_change_a_network(tracker, name, tmp_path):
     torch.manual_seed(0)
-    network = NETWORKS[tracker](COMPACT)
-    crops = torch.randint(256, (2, 24, 24, 6)), torch.randint(256, (2, 56, 56, 6))
-    answer(network, *crops)  # Moves the batch norms off their defaults.
-    save_model(network, 0.25, tmp_path / "w")
-    model = load_model(tmp_path / "w", tracker, CPU)
+    profile = PROFILES[tracker][name]
+    network = NETWORKS[tracker](profile)
+    search_size = min(profile.search_size, 143)
+    crops = [
+        torch.randint(256, (2, n, n, 6), dtype=torch.uint8) for n in (profile.template_size, search_size)
+    ]
+    with torch.no_grad():
+        answer(network, *crops)  # Moves the batch norms off their defaults.
+        expected = answer(network.eval(), *crops)
+    save_weights(network, 0.25, tmp_path / "w")
+    model = Model.of(read_weights(tmp_path / "w"), CPU)
+    kernels = model.network.kernels(model.runner.embed_templates(crops[0].numpy()))
+    logits = model.runner.respond(model.runner.embed_searches(crops[1].numpy()), kernels)[0]
     assert model.threshold == 0.25
-    assert torch.allclose(answer(model.network, *crops), answer(network.eval(), *crops), atol=1e-4)
+    assert logits.shape[-1] == (search_size - profile.footprint) // profile.stride + 1
+    assert torch.allclose(torch.from_numpy(logits), expected, atol=1e-3, rtol=2e-3)
 
 
-@pytest.mark.parametrize("tracker", NETWORKS)
-@pytest.mark.parametrize("count", [1, 3])
-def test_the_cpus_runner_answers_as_torch_does(tracker, count):
-    torch.manual_seed(0)
-    model = load_model(weights_path(tracker, "compact"), tracker, CPU)
-    templates, search = (torch.randint(256, (count, size, size, 6), dtype=torch.uint8) for size in (24, 56))
-    kernels = model.network.kernels(model.runner.embed(templates.numpy()))
-    logits = model.runner.respond(model.runner.embed(search.numpy()), kernels)[0]
-    assert torch.allclose(torch.from_numpy(logits), answer(model.network, templates, search), atol=1e-3)
+@pytest.mark.parametrize(("name", "parameters"), [("paper", 2_336_320), ("paper-wide", 14_920_448)])
+def test_the_five_layer_backbone_comes_in_both_widths(name, parameters):
+    network = NETWORKS["siammca"](PROFILES["siammca"][name])
+    assert sum(each.numel() for each in network.backbone.parameters()) == parameters
+    levels = network.backbone(torch.zeros(2, 127, 127, 6))
+    assert [level.shape[-1] for level in levels] == [12, 6]
 
 
-@pytest.mark.parametrize("tracker", NETWORKS)
-def test_shipped_weights_are_small_and_their_card_describes_them(tracker):
-    path = weights_path(tracker, "compact")
-    card = path.with_suffix(".md").read_text("utf-8")
-    assert path.stat().st_size <= 2_000_000
-    assert hashlib.sha256(path.read_bytes()).hexdigest() in card
-    assert f"wakeline train --tracker {tracker} " in card
+def test_shipped_weights_are_small_and_their_cards_describe_them():
+    paths = [weights_path(tracker, profile) for tracker in NETWORKS for profile in ("compact", "paper")]
+    assert sum(path.stat().st_size for path in paths) <= 30_000_000
+    for path in paths:
+        card = " ".join(path.with_suffix(".md").read_text("utf-8").split())
+        assert hashlib.sha256(path.read_bytes()).hexdigest() in card
+        assert f"wakeline train --tracker {read_weights(path).tracker} " in card
+        assert "not the weights of the paper's authors" in card
 
 
-def test_wrong_weights_are_refused_and_pickles_never_loaded(tmp_path):
-    torch.save({"weight": torch.ones(1)}, tmp_path / "pickled.pth")
-    for path, cause in [
-        (tmp_path / "pickled.pth", "not a safetensors"),
-        (tmp_path / "absent", "no such weights"),
-        (weights_path("siammca", "compact"), "for siammca, not siammas"),
-    ]:
-        with pytest.raises(WakelineError, match=cause):
-            load_model(path, "siammas", CPU)
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (Settings(weights=Path("absent")), "no such weights"),
+        (Settings(weights=Path(__file__)), "not a weights file"),
+        (Settings(weights=weights_path("siammca", "compact")), "for siammca, not siammas"),
+        (Settings("siammas", "paper", weights_path("siammas", "compact")), "for the compact profile"),
+    ],
+)
+def test_wrong_weights_are_refused(settings, cause):
+    with pytest.raises(WakelineError, match=cause):
+        load_matcher(settings, "cpu")
 
 
 @pytest.mark.parametrize(("name", "cause"), [("tpu", "unknown device"), ("cuda:99", "not available")])

@@ -29,13 +29,18 @@ class Person:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def press(self, keys, *answers):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        self.answering(
+            lambda: QTest.keySequence(self.window.focusWidget() or self.window, QKeySequence(keys)), *answers
+        )
+
+    def answering(self, act, *answers):
         """Each answer goes to the next dialog: a button's name, or text to type."""
         pending, timer = list(answers), QTimer(interval=20)
         timer.timeout.connect(lambda: self._answer(pending))
         timer.start()
-        self.window.activateWindow()
-        self.wait(self.window.isActiveWindow)
-        QTest.keySequence(self.window.focusWidget() or self.window, QKeySequence(keys))
+        act()
         self.wait(lambda: not pending)
         timer.stop()
 

@@ -13,14 +13,13 @@ import numpy as np
 from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.track import ROW, Track
 from tracker_core.errors import WakelineError
-from tracker_core.files import replacing
+from tracker_core.files import MAX_ANNOTATION_BYTES, replacing
 from tracker_core.tracking.results import State
 from tracker_core.tracking.runs import STEP, Method, Run
 from tracker_core.tracking.settings import MAX_TRACKS, Settings
 
 SUFFIX = ".h5"
 _FORMAT, _VERSION = "wakeline-project", 1
-_MAX_BYTES = 2**30
 
 
 def is_project(path: Path) -> bool:
@@ -127,5 +126,5 @@ def _find_clip(project: Path, clip: dict[str, Any]) -> Path:
 
 
 def _check_size(path: Path, size: int) -> None:
-    if size > _MAX_BYTES:
+    if size > MAX_ANNOTATION_BYTES:
         raise WakelineError(f"{path}: is past the limit of 1 GiB for a project")

@@ -1,1 +1,1 @@
-"""Measures of a track against its reference."""
+"""The field's protocols and measures, and the tables, plots and files that report them."""

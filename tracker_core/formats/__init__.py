@@ -1,1 +1,1 @@
-"""Exports, a module a format."""
+"""Reading and writing annotations, a module a format."""

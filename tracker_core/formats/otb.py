@@ -4,11 +4,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tracker_core.annotations.project import Project
+from tracker_core.annotations.series import Series
 from tracker_core.files import replacing
-from tracker_core.formats.text import decimal
+from tracker_core.formats.box_lines import box_lines
 from tracker_core.tracking.results import State
-
-_ABSENT = "0,0,0,0\n"
 
 
 def otb_paths(project: Project, path: Path) -> list[Path]:
@@ -23,11 +22,8 @@ def write_otb(project: Project, path: Path) -> list[str]:
     paths = otb_paths(project, path)
     with ExitStack() as all_or_none:
         for track, own_path in zip(project.tracks.values(), paths, strict=True):
-            lines = [_ABSENT] * project.clip.frames
-            for frame, box, _, _ in track:
-                if box is not None:
-                    lines[frame] = ",".join(map(decimal, box.moved(1, 1))) + "\n"
-            all_or_none.enter_context(replacing(own_path)).write_text("".join(lines), "ascii", newline="")
+            text = box_lines(Series.of_track(track, project.clip.frames).boxes, origin=1)
+            all_or_none.enter_context(replacing(own_path)).write_text(text, "ascii", newline="")
     notes = []
     if len(paths) > 1:
         notes.append(f"OTB holds one track a file: wrote {paths[0].name} to {paths[-1].name}")

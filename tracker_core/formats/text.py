@@ -1,4 +1,12 @@
-"""Values as they are written into text files."""
+"""Values as they stand in text files."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from tracker_core.errors import WakelineError
+from tracker_core.files import MAX_ANNOTATION_BYTES
 
 
 def decimal(value: float | None, places: int = 3) -> str:
@@ -9,3 +17,47 @@ def decimal(value: float | None, places: int = 3) -> str:
 def inert(text: str) -> str:
     """Text that a spreadsheet will not take for a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def read_lines(path: Path) -> list[str]:
+    """Without the blank ones at the end."""
+    return read_text(path).rstrip().splitlines()
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_ANNOTATION_BYTES:
+            raise WakelineError(f"{path}: is past the limit of 1 GiB for an annotation file")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise WakelineError(f"{path}: cannot be read: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise WakelineError(f"{path}: is not UTF-8 text; save it as that") from error
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise WakelineError(f"{path}: line {error.lineno}: is not JSON: {error.msg}") from error
+
+
+def fields(line: str) -> list[str]:
+    """Of a line of numbers. Where semicolons or tabs part them, a comma is the decimal mark."""
+    line = line.strip().strip("[]()")
+    if mark := next((mark for mark in ";\t" if re.search(rf"[^,\s] *{mark}[ \t]*[^,\s]", line)), None):
+        parts = [part.replace(",", ".") for part in re.split(f"{mark}+", line)]
+    else:
+        parts = line.rstrip(";").split("," if "," in line else None)
+    parts = [part.strip().strip("\"'") for part in parts]
+    while parts and not parts[-1]:
+        parts.pop()
+    return parts
+
+
+def read_numbers(path: Path) -> list[float]:
+    """All of a file's, on one line or on many."""
+    try:
+        return [float(word) for word in re.split(r"[,;\s]+", read_text(path)) if word]
+    except ValueError as error:
+        raise WakelineError(f"{path}: should hold only numbers: {error}") from error

@@ -1,5 +1,6 @@
 """A folder of still images as a clip."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -19,8 +20,9 @@ class FolderClip(Clip):
 
     kind = "folder"
 
-    def __init__(self, path: Path) -> None:
-        self._files, notes = find_frames(path)
+    def __init__(self, path: Path, files: Sequence[Path] = ()) -> None:
+        """`files` names the frames, where they are not all that the folder holds."""
+        self._files, notes = (files, []) if files else find_frames(path)
         first = _decode(self._files[0])
         super().__init__(path, len(self._files), first.shape[1], first.shape[0], fps=None)
         self.notes += notes

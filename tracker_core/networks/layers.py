@@ -8,48 +8,24 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from tracker_core.networks.profiles import Profile
-
-_CUE_KNEE = 12.0
-"""Grey levels at which the cue is half saturated: a faint mover then counts almost as a bright one does."""
-
 
 class ConvBlock(nn.Module):
     def __init__(self, inputs: int, outputs: int, kernel: int, stride: int = 1, padding: int = 0) -> None:
         super().__init__()
         self.conv = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
-        self.norm: nn.BatchNorm2d | None = nn.BatchNorm2d(outputs)
+        self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, features: Tensor) -> Tensor:
-        features = self.conv(features)
-        return features if self.norm is None else self.norm(features)
-
-    def fold(self) -> None:
-        """Merge the batch norm into the convolution, for inference."""
-        if self.norm is not None:
-            self.conv, self.norm = fuse_conv_bn_eval(self.conv, self.norm), None
+        return self.norm(self.conv(features))
 
 
-class Backbone(nn.Module):
-    """A strided stem and unpadded 3×3 layers, so that a shifted crop gives exactly shifted features."""
-
-    def __init__(self, profile: Profile) -> None:
-        super().__init__()
-        self.stem = ConvBlock(6, profile.widths[0], 2 * profile.stride, profile.stride)
-        self.layers = nn.ModuleList(ConvBlock(a, b, 3) for a, b in pairwise(profile.widths))
-
-    def forward(self, crops: Tensor) -> list[Tensor]:
-        """Every level, cut to the deepest one's size, for (n, size, size, 6) frame-and-background bytes."""
-        seen, background = crops.permute(0, 3, 1, 2).contiguous().float().chunk(2, dim=1)
-        motion = seen - background
-        inputs = torch.cat([seen / 64 - 2, 3 * motion / (motion.abs() + _CUE_KNEE)], dim=1)
-        # A saturating stem keeps the sign of an edge and evens out contrast.
-        features = functional.softsign(2 * self.stem(inputs.contiguous(memory_format=torch.channels_last)))
-        levels = []
-        for layer in self.layers:
-            features = layer(features).relu_()
-            levels.append(features)
-        return [centre_crop(level, features.shape[-1]) for level in levels]
+def fold_norms(network: nn.Module) -> None:
+    """Merge each batch norm into the convolution that is declared just before it, for inference."""
+    for module in list(network.modules()):
+        for (name, layer), (next_name, norm) in pairwise(list(module.named_children())):
+            if isinstance(layer, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
+                module.add_module(name, fuse_conv_bn_eval(layer, norm))
+                module.add_module(next_name, nn.Identity())
 
 
 def centre_crop(features: Tensor, size: int) -> Tensor:
@@ -66,8 +42,6 @@ def correlate(search: Tensor, kernels: Tensor) -> Tensor:
 
 def _correlate(search: Tensor, kernels: Tensor, padding: int = 0) -> Tensor:
     count, channels = search.shape[:2]
-    if count == 1:  # Reshaping would lose the channels-last layout, and with it half the speed.
-        return functional.conv2d(search, kernels[0, :, None], padding=padding, groups=channels)
     maps = functional.conv2d(
         search.reshape(1, count * channels, *search.shape[2:]),
         kernels.reshape(count * channels, 1, *kernels.shape[2:]),

@@ -1,28 +1,36 @@
 """What the two networks have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar
 
 from torch import Tensor, nn
 
-from tracker_core.networks.layers import Backbone
+from tracker_core.networks.backbones import build_backbone
 from tracker_core.networks.profiles import Profile
 
 
 class SiameseNetwork(nn.Module, ABC):
-    """One backbone for both branches. Crops are (n, size, size, 6) bytes: the frame, then its background."""
+    """One backbone for both branches. `forward` takes what `searchable` and `kernels` made of `embed`."""
 
     name: ClassVar[str]
 
     def __init__(self, profile: Profile) -> None:
         super().__init__()
         self.profile = profile
-        self.backbone = Backbone(profile)
+        self.backbone = build_backbone(profile)
+
+    def embed(self, crops: Tensor) -> Tensor:
+        return self.join(self.backbone(crops))
 
     @abstractmethod
-    def embed(self, crops: Tensor) -> Tensor:
-        """The feature levels of each crop, stacked along the channels."""
+    def join(self, levels: Sequence[Tensor]) -> Tensor:
+        """The backbone's levels, stacked along the channels."""
 
     @abstractmethod
     def kernels(self, template_features: Tensor) -> Tensor:
         """What to correlate a search crop's features with. Kernels of one target may be averaged."""
+
+    def searchable(self, search_features: Tensor) -> Tensor:
+        """All the work on a search crop that does not depend on the template."""
+        return search_features

@@ -1,16 +1,20 @@
 """The network of "Discriminative Siamese Tracker Based on Multi-Channel-Aware and Adaptive Hierarchical
 Deep Features"."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from tracker_core.networks.layers import ConvBlock, correlate
+from tracker_core.networks.layers import ConvBlock, centre_crop, correlate
 from tracker_core.networks.profiles import Profile
 from tracker_core.networks.siamese import SiameseNetwork
 
 LEVELS = 2
-_CHANNELS = 24
-_RESPONSE_SCALE = 0.03
+_FULL_RESPONSE = 18
+"""Logits for a perfect match of unit features, before the learned gain."""
+_SIAMFC_SCALE = 0.001
 
 
 class ChannelAttention(nn.Module):
@@ -34,19 +38,30 @@ class SiamMca(SiameseNetwork):
 
     def __init__(self, profile: Profile) -> None:
         super().__init__(profile)
-        self.projections = nn.ModuleList(ConvBlock(width, _CHANNELS, 1) for width in profile.widths[-LEVELS:])
-        self.attention = nn.ModuleList(ChannelAttention(_CHANNELS) for _ in range(LEVELS))
-        self.gain = nn.Parameter(torch.ones(LEVELS, 1, 1))
-        self.bias = nn.Parameter(torch.full((LEVELS, 1, 1), -3.0))
+        widths = self.backbone.widths[-LEVELS:]
+        self._channels = widths[0]
+        self._rims = (0, 0) if profile.is_compact else (0, 3)
+        """The cells of zeros round each level that bring it to the size of the larger."""
+        self.projections = nn.ModuleList(_projection(profile, width) for width in widths)
+        if not profile.plain:
+            self.attention = nn.ModuleList(ChannelAttention(width) for width in widths)
+            self.gain = nn.Parameter(torch.ones(LEVELS, 1, 1))
+            self.bias = nn.Parameter(torch.full((LEVELS, 1, 1), -3.0))
 
-    def embed(self, crops: Tensor) -> Tensor:
-        levels = self.backbone(crops)[-LEVELS:]
-        return torch.cat([project(level) for project, level in zip(self.projections, levels, strict=True)], 1)
+    def join(self, levels: Sequence[Tensor]) -> Tensor:
+        projected = [
+            project(level) for project, level in zip(self.projections, levels[-LEVELS:], strict=True)
+        ]
+        pairs = zip(projected, self._rims, strict=True)
+        return torch.cat([functional.pad(level, [rim] * 4) if rim else level for level, rim in pairs], dim=1)
 
     def gates(self, template_features: Tensor) -> Tensor:
         """(n, channels) between 0 and 1, the shallow level's first."""
-        levels = template_features.chunk(LEVELS, dim=1)
-        return torch.cat([attend(level) for attend, level in zip(self.attention, levels, strict=True)], dim=1)
+        if self.profile.plain:
+            return template_features.new_ones(template_features.shape[:2])
+        size = template_features.shape[-1]
+        levels = zip(self.attention, template_features.chunk(LEVELS, dim=1), self._rims, strict=True)
+        return torch.cat([attend(centre_crop(level, size - 2 * rim)) for attend, level, rim in levels], dim=1)
 
     def kernels(self, template_features: Tensor) -> Tensor:
         return template_features * self.gates(template_features)[..., None, None]
@@ -54,4 +69,16 @@ class SiamMca(SiameseNetwork):
     def forward(self, search: Tensor, kernels: Tensor) -> Tensor:
         """Each level's response as logits, (n, levels, m, m)."""
         responses = correlate(search, kernels).unflatten(1, (LEVELS, -1)).sum(dim=2)
-        return responses * (_RESPONSE_SCALE * self.gain) + self.bias
+        if self.profile.plain:
+            return responses * _SIAMFC_SCALE
+        terms = [self._channels * (int(kernels.shape[-1]) - 2 * rim) ** 2 for rim in self._rims]
+        return (
+            responses * (_FULL_RESPONSE * self.gain / responses.new_tensor(terms)[:, None, None]) + self.bias
+        )
+
+
+def _projection(profile: Profile, width: int) -> nn.Module:
+    """Features that are never negative answer to anything busy: centre them before they are correlated."""
+    if profile.plain:
+        return nn.Identity()
+    return ConvBlock(width, width, 1) if profile.is_compact else nn.BatchNorm2d(width)

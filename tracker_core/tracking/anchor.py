@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from tracker_core.geometry import Box, Image, Point
+from tracker_core.geometry import Box, Image, Point, vertex
 from tracker_core.scene.patch import crop
 
 _SMALLEST_EXTENT = 12
@@ -40,15 +40,10 @@ class Anchor:
         _, best, _, (column, row) = cv2.minMaxLoc(likeness)
         if not (0 < row < likeness.shape[0] - 1 and 0 < column < likeness.shape[1] - 1):
             return (0.0, 0.0), 0.0
-        x = column + _vertex(*likeness[row, column - 1 : column + 2].tolist()) - self._corner[0]
-        y = row + _vertex(*likeness[row - 1 : row + 2, column].tolist()) - self._corner[1]
+        x = column + vertex(*likeness[row, column - 1 : column + 2].tolist()) - self._corner[0]
+        y = row + vertex(*likeness[row - 1 : row + 2, column].tolist()) - self._corner[1]
         trust = float(np.interp(best, _TRUSTED_LIKENESS, [0, 1]))
         return (x * self._step, y * self._step), trust
 
     def _crop(self, frame: Image, centre: Point) -> Image:
         return crop(frame, centre, self._size * self._step, self._size)
-
-
-def _vertex(before: float, peak: float, after: float) -> float:
-    """Where the parabola through three samples peaks, from the middle one."""
-    return (after - before) / (2 * (2 * peak - before - after) + 1e-9)

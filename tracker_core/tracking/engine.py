@@ -49,7 +49,7 @@ class Engine:
             starting[span.start, span.step].append(number)
         for frames in self._passes:
             followers: dict[int, Follower] = {}
-            with lean_libraries(), closing(read_ahead(self._clip, frames)) as images:
+            with lean_libraries(self._matcher.profile), closing(read_ahead(self._clip, frames)) as images:
                 for index, image in zip(frames, images, strict=True):
                     steps = self._advance(followers, index, image)
                     steps |= self._start(followers, starting.get((index, frames.step), []), index, image)

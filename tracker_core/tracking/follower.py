@@ -16,7 +16,7 @@ from tracker_core.tracking.outline import Outline
 from tracker_core.tracking.results import State, Step, Trace
 
 _LEARN_EVERY, _HITS_BEFORE_LEARNING = 8, 3
-_SWEEP_EVERY, _UNSTEADY_SCALE = 16, 0.04
+_UNSTEADY_SCALE = 0.04
 _MISSES_BEFORE_ROLLING_BACK, _FURTHEST_ROLL_BACK = 4, 40
 _SEARCH_EVERY = 3
 """Frames, once a loss has lasted. It keeps a lost target at about twice the cost of a seen one."""
@@ -155,15 +155,14 @@ class Follower:
             return True
         frame, extent = self._last_sweep
         return (
-            self._since(frame) >= _SWEEP_EVERY
+            self._since(frame) >= self._matcher.profile.sweep_every
             or abs(math.log(self.estimate.extent / extent)) > _UNSTEADY_SCALE
         )
 
     def _step(self, score: float, state: State) -> Step:
         offset = self.view.offset
-        self._sampled = self._settings.background_cue and self._clock.strikes(
-            self._index, self.estimate, offset
-        )
+        has_cue = self._settings.background_cue and self._matcher.profile.is_compact
+        self._sampled = has_cue and self._clock.strikes(self._index, self.estimate, offset)
         trace = Trace(
             offset=offset,
             prediction=self._prediction,

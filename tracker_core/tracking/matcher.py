@@ -10,14 +10,14 @@ import torch
 from torch import Tensor
 
 from tracker_core.geometry import Box, Image, Point
-from tracker_core.networks.weights import Model
+from tracker_core.networks.model import Model
 from tracker_core.scene.background import Background
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.runs import Method
 from tracker_core.tracking.settings import Settings
 
-_QUERIES_A_BATCH = {"cpu": 32}
-_QUERIES_A_GPU_BATCH = 1024
+_PIXELS_A_BATCH = 2**21
+"""Of search crops. It bounds the memory that their features take."""
 
 
 @dataclass(frozen=True)
@@ -81,18 +81,17 @@ class Matcher(ABC):
             view.crops(box.centre, profile.template_side(box.w, box.h), profile.template_size, scales)
             for view, box in sightings
         ]
-        features = self._embed(crops).split(len(scales))
+        features = self._runner.embed_templates(_stacked(crops)).split(len(scales))
         return [self._template(own, group[0]) for own, group in zip(features, crops, strict=True)]
 
     @torch.inference_mode()
     def match(self, queries: Sequence[Query]) -> list[Match]:
         matches: list[Match] = []
-        # On a CPU, a batch that outgrows the cache is slower than several that fit.
-        size = _QUERIES_A_BATCH.get(self.device.type, _QUERIES_A_GPU_BATCH)
+        size = _PIXELS_A_BATCH // self.profile.search_size**2 // len(self.scales)
         for start in range(0, len(queries), size):
             batch = queries[start : start + size]
             crops = [self._search_crops(query) for query in batch]
-            matches += self._match(batch, crops, self._embed(crops))
+            matches += self._match(batch, crops, self._runner.embed_searches(_stacked(crops)))
         return matches
 
     def _search_crops(self, query: Query) -> list[Image]:
@@ -103,13 +102,13 @@ class Matcher(ABC):
         side = self.profile.search_side(query.near.w, query.near.h) * self.scales[scale_index]
         return Box.around(query.near.centre, side, side)
 
-    def _embed(self, groups: list[list[Image]]) -> Tensor:
-        crops = np.stack([crop for group in groups for crop in group])
-        return self._runner.embed(crops)
-
     def _template(self, features: Tensor, crop: Image) -> Template:
         return Template(self.network.kernels(features), (crop, crop))
 
     @abstractmethod
     def _match(self, queries: Sequence[Query], crops: list[list[Image]], features: Tensor) -> list[Match]:
         """`features` has a row for each crop of each query, in order."""
+
+
+def _stacked(groups: list[list[Image]]) -> np.ndarray:
+    return np.stack([crop for group in groups for crop in group])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracker_core.geometry import Box, Floats, Image, Point
+from tracker_core.geometry import Box, Floats, Image, Point, vertex
 from tracker_core.networks.profiles import Profile
 
 _NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
@@ -82,14 +82,26 @@ class McaMatch(Match):
     """The target's width and height at the scale that won."""
 
     def box_at(self, row: int, column: int) -> Box:
+        summit = self._centre_of_mass if self.profile.is_compact else self._summit
+        return Box.around(self._place(*summit(row, column)), *self.size)
+
+    def _summit(self, row: int, column: int) -> Point:
+        """For a broad peak, such as SiamFC's labels teach, where a centre of mass would cling to the cell."""
+        lines = (
+            self.logits[max(row - 1, 0) : row + 2, column],
+            self.logits[row, max(column - 1, 0) : column + 2],
+        )
+        down, across = (min(max(vertex(*line.tolist()), -1), 1) if len(line) == 3 else 0 for line in lines)
+        return row + down, column + across
+
+    def _centre_of_mass(self, row: int, column: int) -> Point:
         top, left = max(row - 1, 0), max(column - 1, 0)
         near = self.logits[top : row + 2, left : column + 2]
         mass = np.exp(near - near.max())
         down, across = (
             float(line @ np.arange(len(line)) / line.sum()) for line in (mass.sum(1), mass.sum(0))
         )
-        centre = self._place(top + down, left + across)
-        return Box.around(centre, *self.size)
+        return top + down, left + across
 
 
 def probability(logit: float) -> float:

@@ -29,15 +29,18 @@ class Replay:
         self._window = lru_cache(maxsize=4 * SAMPLES)(self._cut_window)
         self._template = lru_cache(maxsize=4)(self._cut_template)
 
-    @lean_libraries()
     def match(self, frame: int, image: Image | None = None) -> Match:
         """What the network answered on a frame. Pass the frame's `image` if it is at hand."""
+        with lean_libraries(self._matcher.profile):
+            return self._matcher.match([self._query(frame, image)])[0]
+
+    def _query(self, frame: int, image: Image | None) -> Query:
         trace, first = self.run.trace(frame), int(self.run.steps["frame"][0])
         template = self._template(first)
         if trace.template_frame != first:
             template = template.refreshed(self._template(trace.template_frame))
         near = Box.around(trace.looked_at, trace.prediction.w, trace.prediction.h)
-        return self._matcher.match([Query(self._view(frame, image), template, near, trace.swept)])[0]
+        return Query(self._view(frame, image), template, near, trace.swept)
 
     def _view(self, frame: int, image: Image | None = None) -> View:
         earlier = self.run.steps[: self.run.position(frame)]

@@ -26,7 +26,7 @@ STEP = np.dtype(
     ]
 )
 """A `Step` with its `Trace` laid flat. A lost target's box is NaN."""
-NO_BOX = (np.nan,) * 4
+NO_BOX: tuple[float, ...] = (np.nan,) * 4
 
 
 @dataclass(frozen=True)

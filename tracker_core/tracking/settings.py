@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, check_box
 from tracker_core.media.clip import Clip
 
 TRACKERS = ("siammas", "siammca")
-PROFILE_CHOICES = ("auto", "compact")
+PROFILE_CHOICES = ("auto", "compact", "paper")
 MAX_TRACKS = 10_000
 
 
@@ -31,9 +32,14 @@ class Settings:
         if self.tracker not in TRACKERS:
             raise WakelineError(f"unknown tracker {self.tracker!r}: choose {' or '.join(TRACKERS)}")
         if self.profile not in PROFILE_CHOICES:
-            raise WakelineError(
-                f"no profile {self.profile!r} in this version: choose {' or '.join(PROFILE_CHOICES)}"
-            )
+            raise WakelineError(f"unknown profile {self.profile!r}: choose auto, compact or paper")
+
+
+class Contender(NamedTuple):
+    """A tracker under the name that lists and tables give it."""
+
+    name: str
+    settings: Settings
 
 
 @dataclass(frozen=True)

@@ -40,11 +40,8 @@ class McaMatcher(Matcher):
             own = responses[start : start + len(group)]
             start += len(group)
             # One pair of weights for all scales, so that their peaks stay comparable.
-            weights = (
-                level_weights(own[0])
-                if self.method.settings.level_fusion
-                else np.eye(LEVELS, dtype=np.float32)[-1]
-            )
+            fuses = self.method.settings.level_fusion and not self.profile.plain
+            weights = level_weights(own[0]) if fuses else np.eye(LEVELS, dtype=np.float32)[-1]
             fused = np.einsum("l,slyx->syx", weights, own, order="C")
             peaks = fused.max(axis=(1, 2))
             best = int(peaks.argmax()) if peaks.max() > peaks[0] + _SCALE_PENALTY else 0

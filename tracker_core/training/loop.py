@@ -1,98 +1,135 @@
-"""Training a network on rendered scenes."""
+"""The training loop."""
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import nn
 
-from tracker_core.networks.profiles import COMPACT
-from tracker_core.networks.siamese import SiameseNetwork
-from tracker_core.networks.weights import NETWORKS, save_model
-from tracker_core.training.losses import assess
-from tracker_core.training.pool import Batch, SamplePool
-from tracker_core.training.samples import rendered_samples
+from tracker_core.errors import CancelledError, WakelineError
+from tracker_core.networks.weights import save_weights
+from tracker_core.progress import Progress
+from tracker_core.training.augmentation import augmented
+from tracker_core.training.checkpoint import Checkpoint
+from tracker_core.training.following import Following
+from tracker_core.training.history import History
+from tracker_core.training.job import Job
+from tracker_core.training.learner import Learner
+from tracker_core.training.losses import Targets, logits_of
+from tracker_core.training.pool import SamplePool, sample_stream
+from tracker_core.training.samples import Batch, Sample
+from tracker_core.training.validation import Validation, validate
 
-BATCH_SIZE = 32
-_FRESH_SAMPLES_A_STEP = 4
-_POOL_CAPACITY = 30_000
-_PEAK_RATE = 4e-3
-_CHECKPOINT_EVERY = 2000
-_FROZEN_NORM_SHARE = 0.15
+CHECKPOINT_SECONDS = 60
+_VALIDATIONS = 10
+_FIRST_POOL_SHARE = 0.1
+_HELD_OUT_COMPACT, _HELD_OUT_LARGE, _FEWEST_HELD_OUT = 2048, 192, 16
+_PIXELS_A_PASS = 2**19
+"""A larger batch goes through in parts, whose gradients add up."""
 
-
-@dataclass(frozen=True)
-class Validation:
-    """On rendered samples that training never drew."""
-
-    samples: int
-    hit_rate: float
-    """The share of visible targets on which the map's highest cell lies."""
-    threshold: float
-    """The confidence that 92% of visible targets reach."""
-    false_alarm_rate: float
-    """The share of search crops in which something else reaches it too."""
-
-
-@dataclass(frozen=True)
-class Recipe:
-    tracker: str
-    steps: int
-    seed: int
-    device: torch.device
-    threads: int | None = None
+Watcher = Callable[[History], None]
+"""Called after each step, and now and then while samples are prepared. It may raise `CancelledError`."""
 
 
 @dataclass(frozen=True)
 class Report:
     parameters: int
-    rendered: int
-    seconds: float
+    history: History
     validation: Validation
 
 
-def train(recipe: Recipe, out: Path, progress: Callable[[int, int], None]) -> Report:
-    """Train from scratch. `out` is replaced at the end; until then checkpoints go to a file beside it."""
-    began, steps, device = time.monotonic(), recipe.steps, recipe.device
-    if recipe.threads:
-        torch.set_num_threads(recipe.threads)
-        cv2.setNumThreads(recipe.threads)
-    torch.manual_seed(recipe.seed)
-    scenes, draws, held_out = np.random.default_rng(recipe.seed).spawn(3)
-    network = NETWORKS[recipe.tracker](COMPACT)
-    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = torch.optim.AdamW(network.parameters(), _PEAK_RATE, weight_decay=0.02)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate_share(step / steps))
-    pool = SamplePool(draws, rendered_samples(scenes, COMPACT), _POOL_CAPACITY)
-    pool.renew(min(3000, steps * BATCH_SIZE))
-    checks = Batch.of(
-        list(islice(rendered_samples(held_out, COMPACT), min(2048, steps * BATCH_SIZE))), device
-    )
-    checkpoint = out.with_suffix(".checkpoint.safetensors")
+def train(job: Job, out: Path, watch: Watcher, downloading: Progress | None = None) -> Report:
+    """`out` is replaced at the end. Until then a checkpoint stands beside it, and the same job resumes it."""
+    torch.manual_seed(job.seed)
+    learner = Learner(job.first_network(downloading), job.recipe, job.device)
+    checkpoint = Checkpoint(out, str(job))
+    history = checkpoint.restore(learner)
     with _flushing_denormals():
-        for step in range(1, steps + 1):
-            _set_learning(network, norms=step <= (1 - _FROZEN_NORM_SHARE) * steps)
-            pool.renew(_FRESH_SAMPLES_A_STEP)
-            optimiser.zero_grad()
-            assess(network, pool.draw(BATCH_SIZE, device)).loss.backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 3)
-            optimiser.step()
-            schedule.step()
-            progress(step, steps)
-            if step % _CHECKPOINT_EVERY == 0:
-                save_model(network, _validate(network, checks).threshold, checkpoint)
-    validation = _validate(network, checks)
-    save_model(network, validation.threshold, out)
-    checkpoint.unlink(missing_ok=True)
-    parameters = sum(parameter.numel() for parameter in network.parameters())
-    return Report(parameters, pool.added, time.monotonic() - began, validation)
+        try:
+            validation = _Run(job, learner, history, watch).finish(checkpoint)
+        except CancelledError:
+            if history.losses:
+                checkpoint.save(learner, history)
+            raise
+    save_weights(learner.network, validation.threshold, out, on_imagenet=job.on_imagenet)
+    checkpoint.path.unlink(missing_ok=True)
+    return Report(sum(parameter.numel() for parameter in learner.network.parameters()), history, validation)
+
+
+class _Run:
+    def __init__(self, job: Job, learner: Learner, history: History, watch: Watcher) -> None:
+        self._job, self._learner, self._history, self._watch = job, learner, history, watch
+        self._began, self._earlier_samples = time.monotonic() - history.seconds, history.samples
+        recipe, done = job.recipe, len(history.losses)
+        # A resumed run goes on with new samples, but is judged on the same ones.
+        scenes, self._draws = np.random.default_rng([job.seed, 1, done]).spawn(2)
+        self._held_out = self._held_out_samples(np.random.default_rng([job.seed, 0]))
+        stream = sample_stream(scenes, job.data.training, recipe.sampler, recipe.profile)
+        self._pool = SamplePool(self._prepared(stream), recipe.pool)
+        self._pool.renew(min(int(_FIRST_POOL_SHARE * recipe.pool), (job.steps - done) * recipe.fresh))
+
+    def finish(self, checkpoint: Checkpoint) -> Validation:
+        history, steps, saved_at = self._history, self._job.steps, time.monotonic()
+        for step in range(len(history.losses) + 1, steps + 1):
+            history.losses.append(self._learn((step - 1) / steps))
+            if not math.isfinite(history.losses[-1]):
+                raise WakelineError(f"training diverged at step {step}: the loss is no longer a number")
+            if step < steps and step % max(steps // _VALIDATIONS, 10) == 0:
+                self._validate()
+            history.samples = self._earlier_samples + self._pool.added
+            history.seconds = time.monotonic() - self._began
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                checkpoint.save(self._learner, history)
+                saved_at = time.monotonic()
+            self._watch(history)
+        return self._validate()
+
+    def _learn(self, progress: float) -> float:
+        recipe, learner, total = self._job.recipe, self._learner, 0.0
+        self._pool.renew(recipe.fresh)
+        learner.set_progress(progress)
+        learner.optimiser.zero_grad()
+        for batch in self._passes(self._pool.draw(self._draws, recipe.batch)):
+            batch = augmented(self._draws, batch) if recipe.augments else batch
+            output = learner.answer(batch)
+            targets = Targets.of(batch.labels, recipe.profile, logits_of(output).shape[-1])
+            loss = recipe.loss(output, targets) * len(batch.labels) / recipe.batch
+            loss.backward()
+            total += loss.item()
+        nn.utils.clip_grad_norm_(learner.network.parameters(), recipe.greatest_norm)
+        learner.optimiser.step()
+        return total
+
+    def _validate(self) -> Validation:
+        validation = validate(self._learner, self._job.recipe.loss, self._passes(self._held_out))
+        self._history.held_out_losses[len(self._history.losses)] = validation.loss
+        return validation
+
+    def _held_out_samples(self, rng: np.random.Generator) -> list[Sample]:
+        """Cut as in tracking, whatever the recipe, since the threshold is for tracking."""
+        job, profile = self._job, self._job.recipe.profile
+        few_a_take = {} if profile.is_compact else {"shots": 6, "samples_a_take": 2}
+        sampler = Following(profile.search_size, profile.search_size / 10, **few_a_take)
+        most = _HELD_OUT_COMPACT if profile.is_compact else _HELD_OUT_LARGE
+        count = min(most, max(job.steps * job.recipe.batch, _FEWEST_HELD_OUT)) if job.steps else most
+        return list(islice(self._prepared(sample_stream(rng, job.data.held_out, sampler, profile)), count))
+
+    def _prepared(self, samples: Iterator[Sample]) -> Iterator[Sample]:
+        for sample in self._learner.prepared(samples):
+            self._watch(self._history)
+            yield sample
+
+    def _passes(self, samples: Sequence[Sample]) -> Iterator[Batch]:
+        recipe = self._job.recipe
+        size = recipe.batch if recipe.caches_features else _PIXELS_A_PASS // recipe.profile.search_size**2
+        for start in range(0, len(samples), size):
+            yield Batch.of(samples[start : start + size], self._job.device)
 
 
 @contextmanager
@@ -103,29 +140,3 @@ def _flushing_denormals() -> Iterator[None]:
         yield
     finally:
         torch.set_flush_denormal(False)
-
-
-def _rate_share(progress: float) -> float:
-    return min(1, 0.05 + progress / 0.03) * (0.005 + 0.995 * (1 + math.cos(math.pi * progress)) / 2)
-
-
-def _set_learning(network: SiameseNetwork, *, norms: bool) -> None:
-    """Templates and search crops differ in their statistics but are tracked with one set: end on that set."""
-    for module in network.modules():
-        module.train(norms or not isinstance(module, nn.BatchNorm2d))
-
-
-@torch.no_grad()
-def _validate(network: SiameseNetwork, batch: Batch) -> Validation:
-    _, logits, targets = assess(network.eval(), batch)
-    scores = logits.sigmoid()
-    visible = targets.positive.flatten(1).any(dim=1)
-    on_target = (scores * targets.near).amax(dim=(1, 2))[visible]
-    elsewhere = (scores * targets.negative).amax(dim=(1, 2))
-    threshold = on_target.quantile(0.08).clamp(0.01, 0.99).item() if len(on_target) else 0.5
-    return Validation(
-        samples=len(scores),
-        hit_rate=(on_target > elsewhere[visible]).float().mean().item(),
-        threshold=threshold,
-        false_alarm_rate=(elsewhere >= threshold).float().mean().item(),
-    )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import typer
 
 from tracker_core.errors import WakelineError
-from wakeline.cli import frame, info, track, train, window
+from wakeline.cli import evaluate, frame, info, score, track, train, window
 from wakeline.cli.terminal import say
 
 _COMMANDS: dict[str, Callable[..., int | None]] = {
@@ -15,6 +15,8 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "track": track.track,
     "info": info.info,
     "frame": frame.frame,
+    "score": score.score,
+    "evaluate": evaluate.evaluate,
     "train": train.train,
 }
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tracker_core.errors import WakelineError
-from wakeline.cli.terminal import ClipArgument
+from wakeline.cli.options import ClipArgument
 
 
 def frame(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wakeline.cli.terminal import ClipArgument
+from wakeline.cli.options import ClipArgument
 
 
 def info(

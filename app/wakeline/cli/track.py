@@ -7,14 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracker_core.errors import WakelineError
-from wakeline.cli.terminal import (
-    ClipArgument,
-    DeviceOption,
-    TrackerOption,
-    progress_bar,
-    say,
-    warn_of_unused_gpu,
-)
+from wakeline.cli.options import ClipArgument, DeviceOption, tracker_for
+from wakeline.cli.terminal import download_reporter, progress_bar, say, warn_of_unused_gpu
 
 if TYPE_CHECKING:
     from tracker_core import Target
@@ -32,9 +26,13 @@ def track(
         ),
     ],
     out: Annotated[Path, typer.Option(help="Ends in .csv, .txt (OTB) or .h5 (a project).")],
-    tracker: TrackerOption = "siammas",
-    profile: Annotated[str, typer.Option(help="auto or compact.")] = "auto",
-    weights: Annotated[Path | None, typer.Option(help="A file made by `wakeline train`.")] = None,
+    tracker: Annotated[
+        str | None, typer.Option(help="siammas or siammca. [default: siammas, or that of --weights]")
+    ] = None,
+    profile: Annotated[str, typer.Option(help="auto, compact or paper.")] = "auto",
+    weights: Annotated[
+        Path | None, typer.Option(help="From `wakeline train`, or a checkpoint of SiamBAN or SiamFC.")
+    ] = None,
     device: DeviceOption = "auto",
     gsd: Annotated[
         float | None, typer.Option(metavar="METRES", help="A pixel's side; adds speed and course.")
@@ -47,8 +45,9 @@ def track(
     from tracker_core import library
     from tracker_core.tracking.settings import Settings
 
-    targets, settings = [parse_target(text) for text in box], Settings(tracker, profile, weights)
+    targets = [parse_target(text) for text in box]
     library.check_export(out)
+    settings = Settings(tracker_for(tracker, weights), profile, weights)
     if out.exists() and source.exists() and out.samefile(source):
         raise WakelineError(
             f"{out}: is the project being read, whose tracks would be lost; choose another --out"
@@ -57,7 +56,14 @@ def track(
         try:
             with progress_bar("Tracking") as progress:
                 project = library.track(
-                    clip, targets, settings, device=device, fps=fps, gsd=gsd, progress=progress
+                    clip,
+                    targets,
+                    settings,
+                    device=device,
+                    fps=fps,
+                    gsd=gsd,
+                    progress=progress,
+                    downloading=download_reporter(progress),
                 )
         except library.TrackingCutShortError as error:
             if not error.project.tracks:

@@ -1,7 +1,9 @@
 """The picture, and the mouse on it."""
 
+import math
 from dataclasses import replace
 from enum import Flag, auto
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -9,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Box
+from tracker_core.geometry import Box, Floats
 from tracker_core.tracking.results import State
 from wakeline.views import theme
 from wakeline.views.gestures import WHOLE, Drag, grab_area, grip_at
@@ -34,6 +36,15 @@ class Layer(Flag):
     MAP = auto()
 
 
+class Guest(NamedTuple):
+    """Boxes that are shown beside the project's, but are no part of it."""
+
+    colour: QColor
+    boxes: Floats
+    """A row for each frame of the clip."""
+    is_truth: bool
+
+
 class Canvas(QWidget):
     refused = Signal(str)
     pointer_moved = Signal(str)
@@ -50,6 +61,7 @@ class Canvas(QWidget):
         self._dragged_to: Box | None = None
         self._pressed_at = QPointF()
         self._panning = False
+        self.guests: list[Guest] = []
         viewer.changed.connect(self.update)
 
     @property
@@ -58,6 +70,10 @@ class Canvas(QWidget):
 
     def show_layer(self, layer: Layer, shown: bool) -> None:
         self._layers = self._layers | layer if shown else self._layers & ~layer
+        self.update()
+
+    def show_guests(self, guests: list[Guest]) -> None:
+        self.guests = guests
         self.update()
 
     def fit(self) -> None:
@@ -183,6 +199,9 @@ class Canvas(QWidget):
             overlays.prediction(trace)
             if trace.rings and viewer.match:
                 overlays.rings(trace, viewer.match)
+        for colour, boxes, is_truth in self.guests:
+            if not math.isnan((box := Box(*boxes[frame].tolist())).x):
+                overlays.guest(box, colour, dotted=is_truth)
         for track in self._document.tracks.values():
             self._paint_box(overlays, track)
         if self._drag and self._dragged_to:

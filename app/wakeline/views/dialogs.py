@@ -1,6 +1,6 @@
 """Questions for the person. Each returns None if they cancel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -16,9 +16,22 @@ def choose_file(parent: QWidget, start: Path) -> Path | None:
     return Path(name) if name else None
 
 
-def choose_folder(parent: QWidget, start: Path) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, "Open a Folder of Frames", str(start))
+def choose_folder(parent: QWidget, start: Path, title: str = "Open a Folder of Frames") -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(start))
     return Path(name) if name else None
+
+
+def choose_weights(parent: QWidget, start: Path) -> Path | None:
+    kinds = "Weights of Wakeline, SiamBAN or SiamFC (*.safetensors *.pth *.pt *.tar);;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, "Load Weights", str(start), kinds)
+    return Path(name) if name else None
+
+
+def choose_ground_truth(parent: QWidget, start: Path) -> list[Path]:
+    kinds = "Boxes (*.txt *.rect *.csv *.h5);;All files (*)"
+    return [
+        Path(name) for name in QFileDialog.getOpenFileNames(parent, "Load Ground Truth", str(start), kinds)[0]
+    ]
 
 
 def choose_destination(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
@@ -46,7 +59,10 @@ def should_save(parent: QWidget, name: str) -> bool | None:
 
 
 def locate_clip(parent: QWidget, problem: str, start: Path) -> Path | None:
-    choosers = {"Find Video…": choose_file, "Find Folder…": choose_folder}
+    choosers: dict[str, Callable[[QWidget, Path], Path | None]] = {
+        "Find Video…": choose_file,
+        "Find Folder…": choose_folder,
+    }
     answer = _ask(parent, problem, dict.fromkeys(choosers, QMessageBox.ButtonRole.AcceptRole))
     return None if answer is None else choosers[answer](parent, start)
 

@@ -106,6 +106,10 @@ class Overlays:
                 painter.drawRect(QRectF(place.x() - half, place.y() - half, 2 * half, 2 * half))
         self.tag(gestures.grab_area(outline).topLeft() + QPointF(-9, -13), caption, colour)
 
+    def guest(self, box: Box, colour: QColor, *, dotted: bool) -> None:
+        self._use(colour, 1.2, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine)
+        self._painter.drawRect(self._viewport.rectangle(box))
+
     def tag(self, bottom_left: QPointF, text: str, colour: QColor) -> None:
         metrics = self._painter.fontMetrics()
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 480)

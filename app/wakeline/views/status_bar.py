@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from wakeline.views import theme
 from wakeline.views.workbench import Workbench
+from wakeline.workspace.task import FETCHING
 from wakeline.workspace.tracking import Tracking
 
 
@@ -27,14 +28,19 @@ class StatusBar(QStatusBar):
 
     def _show_progress(self, tracking: Tracking) -> None:
         done, total, rate = tracking.progress
+        done, total = tracking.download or (done, total)
         self.progress.setVisible(tracking.is_active)
         self.progress.setMaximum(total)
         self.progress.setValue(done)
         if not tracking.is_active:
             self.clearMessage()
+        elif tracking.download:
+            self.showMessage(f"{FETCHING}, this once: {done / 1e6:.0f} of {total / 1e6:.0f} MB")
         elif tracking.is_paused:
             self.showMessage(f"Paused after {done:,} of {total:,} frames")
         else:
             self.showMessage(
-                f"Tracking: {done:,} of {total:,} frames, {rate:.0f} a second" if done else "Starting…"
+                f"Tracking: {done:,} of {total:,} frames, {rate:.{int(rate < 10)}f} a second"
+                if done
+                else "Starting…"
             )

@@ -4,7 +4,7 @@ from string import Template
 
 import qtawesome
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
 from tracker_core.tracking.results import State
@@ -43,6 +43,20 @@ def label(text: str = "", role: str = "") -> QLabel:
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText)
     widget.setObjectName(role)
     return widget
+
+
+def paragraph(text: str = "", role: str = "") -> QLabel:
+    widget = label(text, role)
+    widget.setWordWrap(True)
+    return widget
+
+
+def swatch(colour: QColor) -> QIcon:
+    square = QPixmap(10, 10)
+    square.fill(colour)
+    result = QIcon(square)
+    result.addPixmap(square, QIcon.Mode.Selected)
+    return result
 
 
 def apply_theme(app: QApplication) -> None:

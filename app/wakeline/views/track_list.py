@@ -1,7 +1,7 @@
 """The project's tracks: select one, or double-click to name it."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QInputDialog, QTreeWidget, QTreeWidgetItem, QWidget
 
 from wakeline.views import layouts, theme
@@ -62,8 +62,4 @@ class TrackList(QWidget):
         self.tree.clear()
         self._ids, self._items = ids, [QTreeWidgetItem(self.tree) for _ in ids]
         for item, number in zip(self._items, ids, strict=True):
-            swatch = QPixmap(10, 10)
-            swatch.fill(theme.track_colour(number))
-            icon = QIcon(swatch)
-            icon.addPixmap(swatch, QIcon.Mode.Selected)
-            item.setIcon(0, icon)
+            item.setIcon(0, theme.swatch(theme.track_colour(number)))

@@ -1,6 +1,7 @@
 """Everything on screen for one open clip."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -11,10 +12,14 @@ from tracker_core.annotations.project import Project
 from tracker_core.media.clip import Clip
 from wakeline.views import layouts
 from wakeline.views.canvas import Canvas
+from wakeline.views.compare import ComparePanel
+from wakeline.views.fine_tune import FineTunePanel
 from wakeline.views.inspector import Inspector
+from wakeline.views.task_panel import TaskPanel
 from wakeline.views.track_list import TrackList
 from wakeline.views.transport import Transport
 from wakeline.workspace.document import Document
+from wakeline.workspace.trackers import Trackers
 from wakeline.workspace.tracking import Tracking
 from wakeline.workspace.viewer import Viewer
 
@@ -26,9 +31,15 @@ class Workbench(QSplitter):
     """Something that went as they expected."""
 
     def __init__(
-        self, project: Project, clip: Clip, path: Path | None, transport_buttons: Iterable[QAction]
+        self,
+        project: Project,
+        clip: Clip,
+        path: Path | None,
+        trackers: Trackers,
+        transport_buttons: Iterable[QAction],
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1)
+        self._trackers = trackers
         self.document = Document(project, clip, path, self)
         self.viewer = Viewer(self.document, self)
         self.tracking = Tracking(self.viewer, self)
@@ -47,6 +58,17 @@ class Workbench(QSplitter):
         self.setStretchFactor(1, 1)
         self.setCollapsible(1, False)
         self.setSizes([210, 600, 380])
+
+    # A panel's parent is the canvas, since a splitter would lay its own child out as a pane.
+    @cached_property
+    def compare_panel(self) -> ComparePanel:
+        return ComparePanel(self.viewer, self.canvas, self._trackers)
+
+    @cached_property
+    def fine_tune_panel(self) -> FineTunePanel:
+        panel = FineTunePanel(self.canvas, self.document, self._trackers)
+        panel.choice.choose(self.tracking.settings)
+        return panel
 
     def toggle_playing(self) -> None:
         """During a run, playing means watching it again."""
@@ -85,6 +107,8 @@ class Workbench(QSplitter):
             self.document.delete(track.id)
 
     def shut_down(self) -> None:
+        for panel in self.findChildren(TaskPanel):
+            panel.shut_down()
         self.tracking.close()
         self.viewer.close()
         self.document.clip.close()

@@ -70,6 +70,11 @@ class Tracking(QObject):
         job = self._job
         return (job.done, job.worker.total, job.done / (job.seconds or 1)) if job else (0, 0, 0.0)
 
+    @property
+    def download(self) -> tuple[int, int] | None:
+        """Bytes done and bytes in all, while a run waits for its backbone."""
+        return self._job.worker.download if self._job and not self._job.worker.method else None
+
     def start(self, *, backward: bool = False) -> None:
         """Track the selected target from this frame, with all others that have a box here and none after it.
 

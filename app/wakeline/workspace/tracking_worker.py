@@ -1,7 +1,5 @@
 """The engine on a thread of its own."""
 
-import os
-import sys
 import threading
 import time
 from collections import deque
@@ -10,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QThread
 
+from tracker_core.errors import CancelledError
 from tracker_core.media.clip import Clip
 from tracker_core.tracking.results import Step
 from tracker_core.tracking.runs import Method
 from tracker_core.tracking.settings import Settings, Target
 from wakeline.workspace.latest import message_of
+from wakeline.workspace.task import yield_to_the_window
 
 if TYPE_CHECKING:
     from tracker_core.tracking.engine import FrameResult
-
-_NICENESS = 5
 
 
 class TrackingWorker(QThread):
@@ -35,6 +33,8 @@ class TrackingWorker(QThread):
         self.newest: deque[FrameResult] = deque(maxlen=1)
         self.method: Method | None = None
         self.total = 0
+        self.download: tuple[int, int] | None = None
+        """Bytes done and bytes in all, if a backbone had to be fetched."""
         self.error: str | None = None
         self.seconds_a_frame = 0.0
         """Above 0, holds the run back to that pace."""
@@ -54,18 +54,24 @@ class TrackingWorker(QThread):
         self._unpaused.set()
 
     def run(self) -> None:
-        if sys.platform == "linux":  # There Qt's priorities do nothing, and niceness is a thread's own.
-            os.nice(_NICENESS)
+        yield_to_the_window()
         try:
             self._track()
+        except CancelledError:
+            pass
         except Exception as error:
             self.error = message_of(error)
+
+    def _report_download(self, done: int, total: int) -> None:
+        if self._stopped.is_set():
+            raise CancelledError
+        self.download = done, total
 
     def _track(self) -> None:
         from tracker_core.tracking.engine import Engine  # Loads torch, which the window must not wait for.
         from tracker_core.tracking.loading import load_matcher
 
-        matcher = load_matcher(self._settings)
+        matcher = load_matcher(self._settings, downloading=self._report_download)
         engine = Engine(self._clip, self._targets, matcher)
         self.method, self.total = matcher.method, len(engine)
         due = time.monotonic()

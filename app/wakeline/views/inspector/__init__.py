@@ -21,8 +21,7 @@ class Inspector(QWidget):
         """The one on show."""
         self._name, self._state = theme.label(role="name"), theme.label(role="name")
         self._name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.summary = theme.label(role="muted")
-        self.summary.setWordWrap(True)
+        self.summary = theme.paragraph(role="muted")
         self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.summary.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.crops, self.mas, self.mca = CropsPanel(), MasPanel(), McaPanel()

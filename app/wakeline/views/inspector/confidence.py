@@ -3,31 +3,21 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
 
 from tracker_core.annotations.track import Track
 from wakeline.views import theme
+from wakeline.views.plot import Plot
 
 _MOST_POINTS = 400
 
 
-class ConfidencePlot(pg.PlotWidget):
+class ConfidencePlot(Plot):
     def __init__(self, frames: int) -> None:
-        super().__init__(background=theme.WELL, enableMenu=False)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        super().__init__()
         self.setMinimumHeight(90)
         plot = self.getPlotItem()
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        plot.setContentsMargins(2, 8, 12, 2)
         plot.setRange(xRange=(0, max(frames - 1, 1)), yRange=(-0.04, 1.06), padding=0)
-        for side in ("left", "bottom"):
-            axis = plot.getAxis(side)
-            axis.setPen(theme.LINE)
-            axis.setTextPen(theme.MUTED)
-            axis.setTickFont(QFont(self.font().family(), 8))
         plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        plot.getAxis("bottom").setStyle(maxTickLevel=0)
         self.curve = pg.PlotCurveItem(pen=theme.ACCENT, antialias=True)
         self.threshold = pg.InfiniteLine(angle=0, pen=pg.mkPen(theme.AMBER, style=Qt.PenStyle.DashLine))
         self._playhead = pg.InfiniteLine(pen=theme.MUTED)

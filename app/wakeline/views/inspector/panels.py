@@ -44,6 +44,8 @@ class CropsPanel(Panel):
         self.first.show_crop(match.templates[0])
         self.recent.show_crop(match.templates[1])
         self.search.show_crop(match.search)
+        self.motion.setVisible(match.profile.is_compact)
+        self.grid.setColumnStretch(3, int(match.profile.is_compact))
         difference = (match.search[..., :3].astype(int) - match.search[..., 3:]).mean(axis=2, keepdims=True)
         self.motion.show_rgb((80 + 3 * difference).clip(0, 255).astype(np.uint8).repeat(3, axis=2))
 

@@ -1,0 +1,45 @@
+"""The arguments and options that several commands take."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracker_core.errors import WakelineError
+
+ClipArgument = Annotated[
+    Path, typer.Argument(metavar="CLIP", help="A video, a folder of frames or a project.")
+]
+RulesOption = Annotated[
+    str,
+    typer.Option(help="default leaves hidden frames out; otb scores exactly as that benchmark's code does."),
+]
+EaoRangeOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LOW:HIGH", help="Run lengths for VOT's EAO. [default: 100:356, or less for short sequences]"
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with the curves.")]
+DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+
+
+def tracker_for(tracker: str | None, weights: Path | None) -> str:
+    """The one named, else the one that the weights are for, else the default."""
+    from tracker_core.tracking.settings import TRACKERS
+
+    if tracker is None and weights is not None:
+        from tracker_core.networks.weights import read_weights
+
+        return read_weights(weights).tracker
+    return TRACKERS[0] if tracker is None else tracker
+
+
+def parse_eao_range(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"\s*(\d+)\s*[:-]\s*(\d+)\s*", text)
+    if not found or not 2 <= int(found[1]) <= int(found[2]):
+        raise WakelineError(f"--eao-range {text!r} is not LOW:HIGH, two rising numbers of 2 frames or more")
+    return int(found[1]), int(found[2])

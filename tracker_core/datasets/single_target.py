@@ -1,0 +1,213 @@
+"""The layouts that keep each target in a text file with a line for each frame."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from natsort import natsorted
+
+from tracker_core.annotations.series import Series
+from tracker_core.datasets.reference import Frames, Reference, Video, check_lines
+from tracker_core.errors import WakelineError
+from tracker_core.formats.box_lines import read_box_lines
+from tracker_core.formats.text import read_json, read_numbers, read_text
+from tracker_core.media.frame_files import find_frames
+
+_ONE_BASED = ("OTB", "TC-128", "UAV123", "GOT-10k", "LaSOT")
+_OTB_FIRST_FRAMES = {"david": 299, "diving": 0, "football1": 0, "freeman3": 0, "freeman4": 0}
+"""Sequences that have more pictures than labels."""
+_UAV_FIRST_FRAMES = {"bird1_2": 774, "bird1_3": 1572, "uav1_3": 2472}
+"""Every other part of a video begins on the last frame of the part before."""
+_FLAGS = {
+    "UAV123": "SV ARC LR FM FOC POC OV BC IV VC CM SOB",
+    "OOTB": "car ship train plane DEF IPR PO FO IV MB BC OON SA LT IM AM",
+    "SV248S": "STO LTO DS IV BCH SM ND CO BCL IPR",
+}
+
+
+def layout_of(labels: Path) -> str:
+    """Going by the file's name and by what lies beside it."""
+    folder = labels.absolute().parent
+    if labels.name.startswith("groundtruth_rect"):
+        return "OTB"
+    if labels.name == f"{folder.name}_gt.txt":
+        return "TC-128"
+    if folder.parent.name == "anno" and folder.name.startswith("UAV"):
+        return "UAV123"
+    if labels.suffix == ".rect":
+        return "SV248S"
+    if labels.name != "groundtruth.txt":
+        return "plain"
+    if (folder / "absence.label").exists() or folder.name.startswith("GOT-10k"):
+        return "GOT-10k"
+    if (folder / "full_occlusion.txt").exists() or (folder / "nlp.txt").exists():
+        return "LaSOT"
+    if (folder.parent / "OOTB.json").exists() or (folder.parent / "anno" / f"{folder.name}.txt").exists():
+        return "OOTB"
+    if (folder.parent / "SatSOT.json").exists():
+        return "SatSOT"
+    is_vot = any(
+        path.exists() for path in (folder / "color", folder / "sequence", folder.parent / "list.txt")
+    )
+    return "VOT" if is_vot and not (folder / "img").is_dir() else "plain"
+
+
+def origin_of(labels: Path) -> int:
+    return int(layout_of(labels) in _ONE_BASED)
+
+
+def read_truth(labels: Path) -> tuple[Series, list[str]]:
+    """A file of labels as its layout means it, in the file's own pixel origin; and notes on it."""
+    (truth, _, notes), layout, folder = read_box_lines(labels), layout_of(labels), labels.parent
+    flags = {
+        "GOT-10k": {folder / "absence.label": True, folder / "cover.label": False},
+        "LaSOT": {folder / "full_occlusion.txt": True, folder / "out_of_view.txt": True},
+        "SV248S": {labels.with_suffix(".state"): True},
+    }
+    for path, set_when_hidden in flags.get(layout, {}).items():
+        if path.exists():
+            values = np.array(read_numbers(path), bool)
+            check_lines(path, len(values), len(truth))
+            truth = truth.hiding(values == set_when_hidden)
+    if truth.polygons and layout in ("VOT", "OOTB"):
+        truth = _upright(truth, keep_area=layout == "VOT")
+    return truth, notes
+
+
+def find_sequence(folder: Path, names: set[str]) -> list[Video]:
+    """A folder with frames and their labels: most sets have one for each target."""
+    wanted = rf"groundtruth(_rect(\.\d+)?)?\.txt|{re.escape(folder.name)}_gt\.txt"
+    files = [folder / name for name in natsorted(names) if re.fullmatch(wanted, name)]
+    if not files:
+        return []
+    return [Video(folder.name, layout_of(files[0]), partial(_read_sequence, folder, files))]
+
+
+def find_tracks(folder: Path, names: set[str]) -> list[Video]:
+    """`img/` beside `tracks/`, which has a file for each target."""
+    files = natsorted((folder / "tracks").glob("[!.]*.txt")) if {"img", "tracks"} <= names else []
+
+    def read() -> list[Reference]:
+        frames = _frames(folder)
+        return [
+            _reference(
+                f"{folder.name}-{path.stem}", frames, path, [folder.name, *path.stem.split("-")[:-1][:1]]
+            )
+            for path in files
+        ]
+
+    return [Video(folder.name, "plain", read)] if files else []
+
+
+def find_uav123(folder: Path, names: set[str]) -> list[Video]:
+    """The set's root, or one of the folders in its `anno`."""
+    if {"anno", "data_seq"} <= names:
+        subsets = sorted((folder / "anno").glob("UAV*"))
+        folder = subsets[0] if subsets else folder
+    root = folder.parent.parent / "data_seq"
+    if folder.parent.name != "anno" or not root.is_dir():
+        return []
+    videos = next(iter(sorted(root.glob("UAV*"))), root)
+    return [
+        Video(path.stem, "UAV123", partial(_read_uav, videos, path))
+        for path in natsorted(folder.glob("[!.]*.txt"))
+    ]
+
+
+def find_sv248s(folder: Path, names: set[str]) -> list[Video]:
+    files = (
+        sorted((folder / "annotations").glob("[!.]*.rect")) if {"annotations", "sequences"} <= names else []
+    )
+    return [Video(f"{folder.name}_{path.stem}", "SV248S", partial(_read_sv248s, path)) for path in files]
+
+
+def _read_sequence(folder: Path, files: list[Path]) -> list[Reference]:
+    frames, layout = _frames(folder / "color" if (folder / "color").is_dir() else folder), layout_of(files[0])
+    attributes = _flagged(folder.parent / "anno" / f"{folder.name}.txt", layout) if layout == "OOTB" else []
+    for listing in (folder / "attrs.txt", folder / f"{folder.name}_att.txt"):
+        attributes += re.findall(r"[\w-]+", read_text(listing)) if listing.exists() else []
+    if layout == "VOT":
+        tags = [*folder.glob("*.tag"), *folder.glob("*.label")]
+        attributes += [path.stem for path in tags if any(read_numbers(path))]
+    first = _OTB_FIRST_FRAMES.get(folder.name.lower()) if layout == "OTB" else None
+    if (span := folder / f"{folder.name}_frames.txt").exists():
+        first = _position(frames, int((read_numbers(span) or [1])[0]), span)
+    return [
+        _reference(
+            folder.name + "".join(path.suffixes[:-1]).replace(".", "-") if len(files) > 1 else folder.name,
+            frames,
+            path,
+            attributes,
+            first,
+        )
+        for path in files
+        if read_text(path).strip()
+    ]
+
+
+def _read_uav(videos: Path, labels: Path) -> list[Reference]:
+    name, _, part = labels.stem.rpartition("_")
+    is_part = part.isdigit() and not (videos / labels.stem).is_dir()
+    frames = _frames(videos / (name if is_part else labels.stem))
+    first = 0
+    for number in range(2, int(part) + 1 if is_part else 0):
+        if (known := _UAV_FIRST_FRAMES.get(f"{name}_{number}")) is not None:
+            first = known // (3 if "10fps" in labels.parent.name else 1)
+        else:
+            first += len(read_box_lines(labels.with_stem(f"{name}_{number - 1}")).series) - 1
+    attributes = _flagged(labels.parent / "att" / labels.name, "UAV123")
+    return [_reference(labels.stem, frames, labels, attributes, first)]
+
+
+def _read_sv248s(labels: Path) -> list[Reference]:
+    video, attributes = labels.parent.parent, _flagged(labels.with_suffix(".attr"), "SV248S")
+    if (abstract := labels.with_suffix(".abs")).exists():
+        match read_json(abstract):
+            case {"details": {"class_name": str(kind)}}:
+                attributes.append(kind)
+    frames = _frames(video / "sequences" / labels.stem)
+    return [_reference(f"{video.name}_{labels.stem}", frames, labels, attributes)]
+
+
+def _reference(
+    name: str, frames: Frames, labels: Path, attributes: Iterable[str], first: int | None = None
+) -> Reference:
+    """`first` is for a layout in which the labels may cover only a part of the frames."""
+    truth, origin, count = read_truth(labels)[0], origin_of(labels), len(frames.files)
+    if len(truth) == 1:  # A test split gives only the first box.
+        truth = truth.part(0, count)
+    if first is None or len(truth) == count or first + len(truth) > count:
+        check_lines(labels, len(truth), count)
+        first = 0
+    return Reference(name, frames, truth.moved(-origin), first, origin, frozenset(attributes))
+
+
+def _frames(folder: Path) -> Frames:
+    return Frames(folder, tuple(find_frames(folder)[0]))
+
+
+def _position(frames: Frames, number: int, source: Path) -> int:
+    for position, path in enumerate(frames.files):
+        if path.stem.isdigit() and int(path.stem) == number:
+            return position
+    raise WakelineError(f"{source}: begins at picture {number}, which is not there")
+
+
+def _flagged(path: Path, layout: str) -> list[str]:
+    flags = read_numbers(path) if path.exists() else []
+    return [name for name, flag in zip(_FLAGS[layout].split(), flags, strict=False) if flag]
+
+
+def _upright(truth: Series, *, keep_area: bool) -> Series:
+    """As each set's toolkit does it: round the corners' mean, and a pixel larger."""
+    boxes = truth.boxes.copy()
+    for box, corners in zip(boxes, truth.polygons or [], strict=True):
+        if corners is not None:
+            x, y = corners.T
+            area = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+            box[2:] = box[2:] * (np.sqrt(area / box[2:].prod()) if keep_area else 1) + 1
+            box[:2] = corners.mean(axis=0) - box[2:] / 2
+    return replace(truth, boxes=boxes)

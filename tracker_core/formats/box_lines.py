@@ -1,0 +1,97 @@
+"""The single-target benchmarks' text: a line a frame, holding a box, a polygon or a mark of absence."""
+
+import math
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tracker_core.annotations.series import Series
+from tracker_core.errors import WakelineError
+from tracker_core.formats.text import decimal, fields, read_lines
+from tracker_core.geometry import Floats
+from tracker_core.media.clip import check_length
+
+_HEADERS = (["x", "y", "w", "h"], ["x", "y", "width", "height"], ["left", "top", "width", "height"])
+_ABSENT = "0,0,0,0"
+
+
+class Code(IntEnum):
+    """The lone numbers in VOT's result files."""
+
+    NONE = -1
+    SKIPPED = 0
+    STARTED = 1
+    FAILED = 2
+
+
+class BoxLines(NamedTuple):
+    series: Series
+    """With the numbers as they stand, whatever their origin. A polygon's box is the one that encloses it."""
+    codes: np.ndarray
+    notes: list[str]
+
+
+def read_box_lines(path: Path) -> BoxLines:
+    lines = [(n, line) for n, line in enumerate(read_lines(path), 1) if not line.lstrip().startswith("#")]
+    check_length(path, len(lines))
+    if lines and [word.lower() for word in fields(lines[0][1])] in _HEADERS:
+        del lines[0]
+    series, codes = Series.blank(len(lines)), np.full(len(lines), Code.NONE)
+    polygons: list[Floats | None] = [None] * len(lines)
+    sizeless = []
+    for row, (number, line) in enumerate(lines):
+        try:
+            values = _values(line)
+        except ValueError as error:
+            raise WakelineError(f"{path}: line {number}: {error}") from None
+        if values is None:
+            continue
+        if len(values) == 1:
+            codes[row] = values[0]
+            continue
+        if len(values) > 4:
+            corners = polygons[row] = np.reshape(values, (-1, 2))
+            values = [*corners.min(axis=0), *np.ptp(corners, axis=0)]
+        if values and min(values[2:]) > 0:
+            series.boxes[row] = values
+        else:
+            series.hidden[row], polygons[row] = True, None
+            sizeless += [number] if any(values) else []
+    notes = (
+        [f"{path}: {len(sizeless)} box(es) with no area count as absent, first on line {sizeless[0]}"]
+        if sizeless
+        else []
+    )
+    outlined = any(polygon is not None for polygon in polygons)
+    return BoxLines(Series(series.boxes, series.hidden, None, polygons if outlined else None), codes, notes)
+
+
+def box_lines(boxes: Floats, origin: int, codes: np.ndarray | None = None) -> str:
+    rows = (boxes + np.array([origin, origin, 0, 0])).tolist()
+    lines = [_ABSENT if math.isnan(row[0]) else ",".join(map(decimal, row)) for row in rows]
+    if codes is not None:
+        lines = [line if code == Code.NONE else str(code) for line, code in zip(lines, codes, strict=True)]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _values(line: str) -> list[float] | None:
+    """Empty for an absent target, and None for a frame with no label."""
+    words = [word.lower() for word in fields(line)]
+    if not words:
+        raise ValueError("is empty, and each line is a frame: delete it, or write `none` for a hidden target")
+    if words == ["skip"]:
+        return None
+    if set(words) <= {"none", "nan"}:
+        return []
+    try:
+        values = [float(word.replace("−", "-")) for word in words]
+    except ValueError:
+        raise ValueError(f"{line.strip()[:60]!r} is not x,y,w,h, a polygon, `none` or `skip`") from None
+    if any(map(math.isnan, values)):
+        return []
+    is_region = len(values) >= 4 and len(values) % 2 == 0
+    if not all(map(math.isfinite, values)) or not (is_region or values in ([0], [1], [2])):
+        raise ValueError(f"{line.strip()[:60]!r} is not four finite numbers x,y,w,h, or a polygon's corners")
+    return values
