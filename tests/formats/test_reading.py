@@ -38,7 +38,7 @@ def test_every_mark_of_absence_keeps_its_frame(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "line", ["", "1,2,3", "1,2,3,4,5", "1,2,,4", "1,5 2,5 3,5 4,5", "inf,1,2,3", "7", "ship"]
+    "line", ["", "1,2,3", "1,2,3,4,5", "1,2,,4", "1,5 2,5 3,5 4,5", "inf,1,2,3", "7", "ship", "#DIV/0!,2,3,4"]
 )
 def test_a_line_that_is_no_box_is_named(line, tmp_path):
     (tmp_path / "a.txt").write_text(f"1,1,2,2\n{line}\n1,1,2,2\n")

@@ -1,6 +1,7 @@
 """The single-target benchmarks' text: a line a frame, holding a box, a polygon or a mark of absence."""
 
 import math
+import re
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from tracker_core.geometry import Floats
 from tracker_core.media.clip import check_length
 
 _HEADERS = (["x", "y", "w", "h"], ["x", "y", "width", "height"], ["left", "top", "width", "height"])
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A|#)")
+"""Unlike a spreadsheet's error, such as #DIV/0!, whose line is still a frame."""
 _ABSENT = "0,0,0,0"
 
 
@@ -34,7 +37,7 @@ class BoxLines(NamedTuple):
 
 
 def read_box_lines(path: Path) -> BoxLines:
-    lines = [(n, line) for n, line in enumerate(read_lines(path), 1) if not line.lstrip().startswith("#")]
+    lines = [(n, line) for n, line in enumerate(read_lines(path), 1) if not _COMMENT.match(line)]
     check_length(path, len(lines))
     if lines and [word.lower() for word in fields(lines[0][1])] in _HEADERS:
         del lines[0]

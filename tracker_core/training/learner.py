@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from tracker_core.networks.backbones.resnet import ResNet50
 from tracker_core.networks.heads import TEMPLATE_CELLS
@@ -15,6 +16,7 @@ from tracker_core.training.recipes import Recipe
 from tracker_core.training.samples import Batch, Sample
 
 _PRETRAINED_RATE = 0.1
+_DROPPED_CHANNELS = 0.2
 
 
 class Learner:
@@ -70,7 +72,9 @@ class Learner:
     def _embed(self, inputs: Tensor) -> Tensor:
         if not self._recipe.caches_features:
             return self.network.embed(inputs)
-        return self.network.join([level.float() for level in inputs.split(self.network.backbone.widths, 1)])
+        # Cached features cannot be augmented, and without this the heads learn them by heart.
+        features = functional.dropout2d(inputs.float(), _DROPPED_CHANNELS, self.network.training)
+        return self.network.join(features.split(self.network.backbone.widths, dim=1))
 
     @torch.no_grad()
     def _features(self, crops: np.ndarray) -> Tensor:

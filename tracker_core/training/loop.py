@@ -117,7 +117,7 @@ class _Run:
         few_a_take = {} if profile.is_compact else {"shots": 6, "samples_a_take": 2}
         sampler = Following(profile.search_size, profile.search_size / 10, **few_a_take)
         most = _HELD_OUT_COMPACT if profile.is_compact else _HELD_OUT_LARGE
-        count = min(most, max(job.steps * job.recipe.batch, _FEWEST_HELD_OUT)) if job.steps else most
+        count = min(most, max(job.steps * job.recipe.batch // 8, _FEWEST_HELD_OUT)) if job.steps else most
         return list(islice(self._prepared(sample_stream(rng, job.data.held_out, sampler, profile)), count))
 
     def _prepared(self, samples: Iterator[Sample]) -> Iterator[Sample]:

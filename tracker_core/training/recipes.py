@@ -87,9 +87,10 @@ _FROZEN_RESNET = replace(
     sampler=Following(search_size=159, shift=18, shots=6, samples_a_take=3),
     rate=_cosine(2e-3),
     batch=16,
-    steps=2_000,
-    fresh=2,
-    pool=1_500,
+    steps=1_000,
+    fresh=5,
+    pool=800,
+    norms_until=0.6,
     augments=False,
 )
 _NARROW = replace(

@@ -32,7 +32,7 @@ class ComparePanel(TaskPanel):
         self.choices, self.table, self.plots = (
             Choices(viewer.document, trackers),
             ScoreTable(),
-            ComparisonPlots(),
+            ComparisonPlots(len(viewer.document.clip)),
         )
         self.plots.frame_chosen.connect(viewer.seek)
         viewer.moved.connect(self._follow_playhead)

@@ -20,7 +20,7 @@ from wakeline.views.plot import Plot
 class ComparisonPlots(QWidget):
     frame_chosen = Signal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, frames: int) -> None:
         super().__init__()
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -31,7 +31,7 @@ class ComparisonPlots(QWidget):
             grid.addWidget(theme.label(kind.title.upper(), "heading"), 0, column)
             grid.addWidget(plot, 1, column)
         self.along, self.playhead = Plot("Frame"), pg.InfiniteLine(pen=theme.MUTED)
-        self.along.setYRange(0, 1.04, padding=0)
+        self.along.setRange(xRange=(0, max(frames - 1, 1)), yRange=(0, 1.04), padding=0)
         self.along.setCursor(Qt.CursorShape.PointingHandCursor)
         self.along.scene().sigMouseClicked.connect(self._clicked)
         grid.addWidget(
@@ -63,7 +63,6 @@ class ComparisonPlots(QWidget):
                 for target, truth in comparison.truths.items()
             ]
             self.along.plot(np.fmin.reduce(shares), pen=colour, connect="finite")
-            self.along.setXRange(0, max(len(shares[0]) - 1, 1), padding=0)
         self.along.addItem(self.playhead)
 
     def _clicked(self, event: Any) -> None:
