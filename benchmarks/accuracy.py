@@ -1,30 +1,106 @@
-"""One pass from each reference track's first box, with default settings."""
+"""How often each tracker is right, with default settings."""
 
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from benchmarks.data import data_folder, videos_in
-from tracker_core import Settings
-from tracker_core.evaluation.experiment import Experiment
-from tracker_core.tracking.settings import TRACKERS, Contender
+import numpy as np
 
-_GROUPS = ("public", "model", "ships")
+from benchmarks.cases import Case
+from benchmarks.contestants import run
+from benchmarks.table import print_table
+from tracker_core import Target
+from tracker_core.annotations.series import Series
+from tracker_core.evaluation.measures import Curves, Errors, frame_errors, scored_errors
+from tracker_core.evaluation.protocols import starts
+
+_LARGE = 50
+"""Pixels. Where the threshold is scaled, it grows with the longer side of a target larger than this."""
 
 
-def score_groups(folder: Path, settings: Settings) -> dict[str, dict[str, float]]:
-    (scores,) = Experiment([Contender("", settings)]).run(videos_in(folder)).scores
-    return {group: scores.having(group).summary() for group in _GROUPS}
+class Attempt(NamedTuple):
+    """One run on one target, from its start on."""
+
+    name: str
+    result: Series
+    truth: Series
+    doubtful: np.ndarray
+
+    def errors(self, *, scaled: bool = False) -> Errors:
+        errors = scored_errors(self.result, self.truth)
+        sides = self.truth.boxes[self.truth.visible, 2:].max(axis=1)
+        return errors._replace(distance=errors.distance / (sides / _LARGE).clip(1)) if scaled else errors
 
 
-def main() -> None:
-    print("| P@5 / AUC |", " | ".join(_GROUPS), "|\n|---|---|---|---|")
-    for tracker in TRACKERS:
-        groups = score_groups(data_folder("satellite"), Settings(tracker)).values()
-        print(
-            f"| `{tracker}` |",
-            " | ".join(f"{g['precision_5']:.3f} / {g['success_auc']:.3f}" for g in groups),
-            "|",
+def attempts(tracker: str, cases: Iterable[Case], protocol: str = "ope") -> Iterator[Attempt]:
+    for case in cases:
+        plans = [
+            (name, truth, Target(start.box, start.row, whole.last))
+            for (name, truth), whole in zip(case.truths.items(), case.targets, strict=True)
+            for start in starts(
+                protocol, truth.part(0, (whole.last or 0) + 1), case.clip.width, case.clip.height
+            )
+        ]
+        results = run(tracker, case.clip, [target for *_, target in plans])
+        for (name, truth, target), result, doubtful in zip(
+            plans, results.series, results.doubtful, strict=True
+        ):
+            span = target.first, (target.last or 0) + 1
+            yield Attempt(name, result.part(*span), truth.part(*span), doubtful[slice(*span)])
+
+
+def group_scores(made: Iterable[Attempt], *, scaled: bool = False) -> dict[str, dict[str, float]]:
+    """A target's runs are pooled, and targets weigh equally. The ships count among the model-labelled too."""
+    runs, groups = defaultdict(list), defaultdict(list)
+    for attempt in made:
+        runs[attempt.name].append(attempt.errors(scaled=scaled))
+    for name, errors in runs.items():
+        group = name.split()[0]
+        for each in {group, "all", "model" if "-model-" in name else group}:
+            groups[each].append(Curves.of(errors))
+    return {
+        group: Curves.mean(curves).headlines | {"tracks": len(curves)} for group, curves in groups.items()
+    }
+
+
+def print_accuracy(
+    title: str, by_row: dict[str, list[Attempt]], groups: Sequence[str], *, scaled: bool = False
+) -> None:
+    scores = {row: group_scores(made, scaled=scaled) for row, made in by_row.items()}
+    counts = next(iter(scores.values()))
+    print_table(
+        [f"{title}: P@5 / AUC", *(f"{group} ({counts[group]['tracks']:.0f})" for group in groups)],
+        [
+            [row, *(f"{own[g]['precision_5']:.3f} / {own[g]['success_auc']:.3f}" for g in groups)]
+            for row, own in scores.items()
+        ],
+    )
+
+
+def print_recovery(by_tracker: dict[str, list[Attempt]]) -> None:
+    rows = []
+    for tracker, made in by_tracker.items():
+        recovered, hidden = [], []
+        for _, result, truth, _ in made:
+            clear = np.flatnonzero(truth.visible)
+            third = clear[clear > np.flatnonzero(truth.hidden)[-1]][2]
+            recovered.append(
+                result.visible[third] and frame_errors(result.boxes, truth.boxes).distance[third] <= 5
+            )
+            hidden += (~result.visible[truth.hidden]).tolist()
+        rows.append(
+            [tracker, f"{sum(recovered)} of {len(made)} ({np.mean(recovered):.1%})", f"{np.mean(hidden):.1%}"]
         )
+    print_table(
+        ["Covers", "Tracked again by the third clear frame", "Hidden frames not called tracked"], rows
+    )
 
 
-if __name__ == "__main__":
-    main()
+def print_doubts(by_row: dict[str, list[Attempt]]) -> None:
+    rows = []
+    for row, made in by_row.items():
+        is_off = np.concatenate([attempt.errors(scaled=True).distance > 5 for attempt in made])
+        flagged = np.concatenate([attempt.doubtful[attempt.truth.visible] for attempt in made])
+        caught = f"{flagged[is_off].mean():.1%} of {is_off.sum():,}" if is_off.any() else "none is off"
+        rows.append([row, caught, f"{flagged[~is_off].mean():.1%} of {(~is_off).sum():,}"])
+    print_table(["Flagged as doubtful", "Of the boxes that are off", "Of the good ones"], rows)

@@ -5,11 +5,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from tracker_core import Box, Target
 from tracker_core.datasets.finding import find_videos
-from tracker_core.datasets.reference import Reference, Video
+from tracker_core.datasets.reference import Video
 
 _REPEATS = {"airport-public-sv248s-04-000006"}
 """The same vehicle as airport's public-car01, which an average must count once."""
@@ -27,9 +24,3 @@ def videos_in(folder: Path) -> list[Video]:
         replace(video, read=[each for each in video.read() if each.name not in _REPEATS].copy)
         for video in find_videos(folder)
     ]
-
-
-def target_of(reference: Reference) -> Target:
-    """All that a tracker is told."""
-    rows = np.flatnonzero(reference.truth.visible).tolist()
-    return Target(Box(*reference.truth.boxes[rows[0]].tolist()), rows[0], rows[-1])

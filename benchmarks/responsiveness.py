@@ -9,7 +9,8 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.data import data_folder, target_of, videos_in
+from benchmarks.cases import Case
+from benchmarks.data import data_folder, videos_in
 from tracker_core.tracking.settings import TRACKERS
 from wakeline.views.theme import apply_theme
 from wakeline.window import MainWindow
@@ -46,8 +47,8 @@ def show_window(settings_folder: str) -> MainWindow:
 
 
 def main() -> None:
-    print("| Clip | Tracker | Targets | Frames a second | Gaps under 50 ms | 99th percentile | Longest |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Clip | Tracker | Targets | First box | Frames/s | Gaps under 50 ms | 99% | Longest |")
+    print("|---|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         window = show_window(scratch)
         window.commands["map"].setChecked(True)
@@ -56,16 +57,25 @@ def main() -> None:
             gaps_until(lambda: window.bench and window.bench.viewer.picture)
             bench = window.bench
             assert bench
-            targets = map(target_of, video.read())
+            targets = Case.of(video).targets
             boxes = [target.box for target in targets if target.first <= 1][: None if many else 1]
             for box in boxes:
                 bench.viewer.select(bench.document.add_track(0, box))
             window.tracker_choice.setCurrentIndex(TRACKERS.index(tracker))
+            pressed = time.perf_counter()
             window.commands["track"].trigger()
+            gaps_until(
+                lambda: window.bench and any(len(t.rows) > 1 for t in window.bench.document.tracks.values())
+            )
+            first_box = time.perf_counter() - pressed
             gaps = gaps_until(lambda: window.bench and not window.bench.tracking.is_active)
-            rate = len(bench.document.clip) / gaps.sum() * 1000
+            rate = len(bench.document.clip) / (time.perf_counter() - pressed)
+            row = f"{video.name} | `{tracker}` | {len(boxes)} | {1000 * first_box:.0f} ms | {rate:.0f}"
             figures = f"{np.mean(gaps < 50):.1%} | {np.percentile(gaps, 99):.0f} ms | {gaps.max():.0f} ms"
-            print(f"| {video.name} | `{tracker}` | {len(boxes)} | {rate:.0f} | {figures} |", flush=True)
+            print(
+                f"| {row} | {figures} |",
+                flush=True,
+            )
             bench.document.history.setClean()
             window.commands["close_clip"].trigger()
         window.close()

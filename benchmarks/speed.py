@@ -1,46 +1,116 @@
-"""Steps a second, a step being one target on one frame. Everything but decoding is counted."""
+"""Steps a second, a step being one target on one frame, beside the faster of the two network peers."""
 
+import os
+import subprocess
+import sys
+import tempfile
 import time
+import tracemalloc
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import cycle, islice, product
+from pathlib import Path
 
-from benchmarks.data import data_folder, target_of, videos_in
-from tracker_core import Settings, Target, track
-from tracker_core.geometry import Image
-from tracker_core.media.clip import Clip
+import numpy as np
+
+from benchmarks.cases import Case, DecodedClip
+from benchmarks.contestants import peer_python, run, run_peer
+from benchmarks.table import print_table
+from tracker_core import Settings, Target
+from tracker_core.tracking.engine import Engine
+from tracker_core.tracking.loading import load_matcher
 from tracker_core.tracking.settings import TRACKERS
 
-
-class DecodedClip(Clip):
-    def __init__(self, clip: Clip) -> None:
-        super().__init__(clip.path, len(clip), clip.width, clip.height, clip.fps)
-        self._images = list(clip.frames(range(len(clip))))
-
-    def _read(self, index: int) -> Image:
-        return self._images[index]
+_MANY, _FRAMES = 30, 150
+_WHOLE_SCENE = 5000, 12000, 3
 
 
-def timed(clip: Clip, targets: list[Target], tracker: str) -> tuple[int, float]:
-    """Steps, and the seconds of the faster of two runs: the first may load torch, or meet a busy machine."""
-    seconds = []
-    for _ in range(2):
-        began = time.perf_counter()
-        project = track(clip, targets, Settings(tracker), device="cpu")
-        seconds.append(time.perf_counter() - began)
-    return sum(len(found.span) for found in project.tracks.values()), min(seconds)
+def print_speed(cases: Sequence[Case], folder: Path) -> None:
+    peer_python()
+    rows = []
+    for case in cases:
+        clip, name = DecodedClip("", case.clip.images[:_FRAMES]), case.clip.path.name
+        targets = [
+            replace(each, last=min(each.last or 0, _FRAMES - 1)) for each in case.targets if each.first <= 1
+        ]
+        many = list(islice(cycle(targets), _MANY))
+        # A peer gets the number of threads that suits it best.
+        options = list(product(("NanoTrack", "ViTTrack"), {1, os.cpu_count() or 1}))
+        alone = {
+            option: _rate(targets[:1], partial(_seconds, *option, clip, targets[:1])) for option in options
+        }
+        peer, threads = max(alone, key=alone.__getitem__)
+        whole = [each for each in islice(cycle(case.targets), 10 * _MANY) if each.first <= 1][:_MANY]
+        jobs: dict[str, tuple[list[Target], Callable[[str], float]]] = {
+            "1 target": (targets[:1], partial(_seconds, threads=threads, clip=clip, targets=targets[:1])),
+            f"{_MANY} targets": (many, partial(_seconds, threads=threads, clip=clip, targets=many)),
+            f"{_MANY} targets, whole command": (
+                whole,
+                partial(_command_seconds, threads, folder / name / "img", whole),
+            ),
+        }
+        for job, (own, seconds) in jobs.items():
+            theirs, *ours = (_rate(own, partial(seconds, each)) for each in (peer, *TRACKERS))
+            rows.append(
+                [
+                    name,
+                    job,
+                    f"{theirs:.0f} ({peer}, {threads} thread(s))",
+                    *(f"{r:,.0f} ({r / theirs:.1f}×)" for r in ours),
+                ]
+            )
+    print_table(["Clip", "Steps a second", "Faster peer", *TRACKERS], rows)
 
 
-def main() -> None:
-    print("| Clip | Tracker | One target | Its slowest track | All targets at once |\n|---|---|---|---|---|")
-    for video in videos_in(data_folder("satellite")):
-        clip = DecodedClip(video.read()[0].frames.open())
-        targets = [target_of(reference) for reference in video.read()]
-        for tracker in TRACKERS:
-            alone = [timed(clip, [target], tracker) for target in targets]
-            mean = sum(steps for steps, _ in alone) / sum(seconds for _, seconds in alone)
-            slowest = min(steps / seconds for steps, seconds in alone)
-            steps, seconds = timed(clip, targets, tracker)
-            together = f"{steps / seconds:.0f} ({len(targets)} targets)"
-            print(f"| {video.name} | `{tracker}` | {mean:.0f} | {slowest:.0f} | {together} |", flush=True)
+def print_scaling(case: Case) -> None:
+    """The same targets in the corner of a whole scene, and for 10,000 frames of the clip going to and fro."""
+    images, targets = (
+        case.clip.images[:40],
+        [replace(each, last=39) for each in case.targets if each.first <= 1],
+    )
+    scenes = [np.zeros(_WHOLE_SCENE, np.uint8) for _ in images]
+    for scene, image in zip(scenes, images, strict=True):
+        scene[: image.shape[0], : image.shape[1]] = image
+    small, large = (
+        min(_seconds(TRACKERS[0], 1, DecodedClip("", each), targets) for _ in range(3))
+        for each in (images, scenes)
+    )
+    endless = DecodedClip("", list(islice(cycle([*case.clip.images, *case.clip.images[::-1]]), 10_000)))
+    engine, held = Engine(endless, [replace(targets[0], last=None)], load_matcher(Settings(), "cpu")), {}
+    tracemalloc.start()
+    for result in engine.run():
+        if result.index in (999, 9_999):
+            held[result.index + 1] = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    rows = [["Time in 12000×5000 frames, over that in the clip's own", f"{large / small:.2f}"]]
+    rows += [
+        [f"The engine's memory for one target after {frames:,} frames", f"{size / 1e6:.2f} MB"]
+        for frames, size in held.items()
+    ]
+    print_table(["Scaling", TRACKERS[0]], rows)
 
 
-if __name__ == "__main__":
-    main()
+def _rate(targets: Sequence[Target], seconds: Callable[[], float]) -> float:
+    """A short job is run three times, and the fastest counts."""
+    steps = sum((each.last or 0) - each.first + 1 for each in targets)
+    return steps / min(seconds() for _ in range(3 if len(targets) == 1 else 1))
+
+
+def _seconds(name: str, threads: int, clip: DecodedClip, targets: Sequence[Target]) -> float:
+    return run(name, clip, targets, threads).seconds
+
+
+def _command_seconds(threads: int, folder: Path, targets: Sequence[Target], name: str) -> float:
+    """From starting Python to the last box, decoding included."""
+    began = time.perf_counter()
+    if name in TRACKERS:
+        boxes = [f"--box={each.box}@{each.first}:{each.last}" for each in targets]
+        with tempfile.TemporaryDirectory() as scratch:
+            command = [str(Path(sys.executable).with_name("wakeline")), "track", str(folder), *boxes]
+            subprocess.run(
+                [*command, "--tracker", name, "--device", "cpu", "--out", f"{scratch}/out.csv"], check=True
+            )
+    else:
+        run_peer(name, folder, targets, threads)
+    return time.perf_counter() - began

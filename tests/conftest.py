@@ -47,6 +47,11 @@ def satellite_data():
 
 
 @pytest.fixture(scope="session")
+def aerial_data():
+    return shared("aerial")
+
+
+@pytest.fixture(scope="session")
 def oracle():
     return shared("oracle")
 

@@ -1,5 +1,6 @@
 """Writing a file so that a failure leaves the old one whole."""
 
+import hashlib
 import os
 import shutil
 import uuid
@@ -54,3 +55,8 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise WakelineError(f"{path}: cannot be made a folder: {error.strerror}") from error
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

@@ -123,7 +123,7 @@ def test_a_clip_that_has_changed_is_refused(saved):
 def test_newer_foreign_and_cut_files_are_refused(saved):
     whole = saved.read_bytes()
     with h5py.File(saved, "r+") as file:
-        file.attrs["version"] = 2
+        file.attrs["version"] = 99
     with pytest.raises(WakelineError, match="newer Wakeline"):
         load_project(saved)
     h5py.File(saved, "w").close()
@@ -135,10 +135,11 @@ def test_newer_foreign_and_cut_files_are_refused(saved):
             load_project(saved)
 
 
-def test_a_file_of_format_1_still_opens():
-    project = load_project(Path(__file__).with_name("format-1.h5"))
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_format_still_opens(version):
+    project = load_project(Path(__file__).with_name(f"format-{version}.h5"))
     track = project.tracks[4]
     assert (track.label, track.keyframes, track.span, project.gsd) == ("货船", [0, 10], range(21), 0.92)
     assert [track.box_at(frame) for frame in (1, 7, 10)] == [BOX, None, OTHER]
-    assert track.run_at(3).trace(3).offset == (3, 0)
+    assert track.run_at(3).trace(3).offset == (3, 0) and track.run_at(3).trace(3).template_turn == 0
     assert track.run_at(3).method == Method(Settings("siammca", kalman=False), 0.3, "digest")

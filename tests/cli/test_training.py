@@ -94,3 +94,11 @@ def test_a_siamfc_checkpoint_seeds_the_papers_recipe(lane_set, tmp_path):
         torch.corrcoef(torch.stack([trained.tensors[key].float().flatten(), siamfc[key].flatten()]))[0, 1]
         > 0.9
     )
+
+
+def test_no_steps_only_sets_the_threshold(tmp_path, monkeypatch):
+    monkeypatch.setattr("tracker_core.training.loop._HELD_OUT_COMPACT", 64)
+    assert wakeline("train", "--from", COMPACT, "--steps", 0, "--out", tmp_path / "w.safetensors") == 0
+    before, after = read_weights(COMPACT), read_weights(tmp_path / "w.safetensors")
+    assert all(torch.equal(after.tensors[key], value) for key, value in before.tensors.items())
+    assert after.threshold != before.threshold

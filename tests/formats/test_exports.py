@@ -19,14 +19,14 @@ def test_csv_has_a_row_for_each_frame_of_a_span(opened, tmp_path):
     project.tracks[3] = Track(3).with_box(0, Box(-0.0001, 100, 1e-3, 12000)).with_box(2, BOX)
     export(project, clip, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text("utf-8").splitlines() == [
-        "track,frame,x,y,w,h,score,state,label,time_s",
-        '1,5,1.25,2,3,4,0.5,manual,"\'=1+1, 货船",0.5',
-        '1,6,1.25,2,3,4,0.5,tracked,"\'=1+1, 货船",0.6',
-        '1,7,,,,,0.5,lost,"\'=1+1, 货船",0.7',
-        '1,8,1.25,2,3,4,0.5,tracked,"\'=1+1, 货船",0.8',
-        "3,0,0,100,0.001,12000,1,manual,,0",
-        "3,1,,,,,0,lost,,0.1",
-        "3,2,1.25,2,3,4,1,manual,,0.2",
+        "track,frame,x,y,w,h,score,state,label,time_s,doubtful",
+        '1,5,1.25,2,3,4,0.5,manual,"\'=1+1, 货船",0.5,0',
+        '1,6,1.25,2,3,4,0.5,tracked,"\'=1+1, 货船",0.6,1',
+        '1,7,,,,,0.5,lost,"\'=1+1, 货船",0.7,1',
+        '1,8,1.25,2,3,4,0.5,tracked,"\'=1+1, 货船",0.8,1',
+        "3,0,0,100,0.001,12000,1,manual,,0,0",
+        "3,1,,,,,0,lost,,0.1,1",
+        "3,2,1.25,2,3,4,1,manual,,0.2,0",
     ]
 
 
@@ -35,7 +35,7 @@ def test_speed_and_course_are_over_the_ground(opened, tmp_path):
     project, clip = opened
     project.fps, project.gsd = 10, 0.5
     export(project, clip, tmp_path / "out.csv")
-    tails = [line.split(",")[-2:] for line in (tmp_path / "out.csv").read_text("utf-8").splitlines()]
+    tails = [line.split(",")[-3:-1] for line in (tmp_path / "out.csv").read_text("utf-8").splitlines()]
     assert tails == [["speed_mps", "course_deg"], ["5", "270"], ["5", "270"], ["", ""], ["5", "270"]]
 
 

@@ -2,20 +2,20 @@ import hashlib
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from torch.nn import functional
 
 from tracker_core import Settings, WakelineError
-from tracker_core.networks.device import choose_device, unused_gpu_warning
+from tracker_core.networks.device import choose_device
+from tracker_core.networks.gpu import unused_gpu_warning
 from tracker_core.networks.layers import correlate
-from tracker_core.networks.model import Model
+from tracker_core.networks.model import load_model, load_traced
 from tracker_core.networks.profiles import PROFILES
 from tracker_core.networks.weights import NETWORKS, read_weights, save_weights
 from tracker_core.tracking.loading import load_matcher
 from wakeline_resources import weights_path
-
-CPU = torch.device("cpu")
 
 
 def answer(network, templates, search):
@@ -52,20 +52,37 @@ def test_saving_folding_and_the_runner_do_not_change_a_network(tracker, name, tm
         answer(network, *crops)  # Moves the batch norms off their defaults.
         expected = answer(network.eval(), *crops)
     save_weights(network, 0.25, tmp_path / "w")
-    model = Model.of(read_weights(tmp_path / "w"), CPU)
-    kernels = model.network.kernels(model.runner.embed_templates(crops[0].numpy()))
-    logits = model.runner.respond(model.runner.embed_searches(crops[1].numpy()), kernels)[0]
+    model = load_model(tmp_path / "w", "cpu")
+    logits = model.runner.respond(
+        crops[1].numpy(), model.runner.templates(crops[0].numpy())[0], np.arange(2)
+    )[0]
     assert model.threshold == 0.25
     assert logits.shape[-1] == (search_size - profile.footprint) // profile.stride + 1
     assert torch.allclose(torch.from_numpy(logits), expected, atol=1e-3, rtol=2e-3)
 
 
-@pytest.mark.parametrize(("name", "parameters"), [("paper", 2_336_320), ("paper-wide", 14_920_448)])
+@pytest.mark.parametrize(("name", "parameters"), [("paper", 2_336_320), ("paper-wide", 14_921_856)])
 def test_the_five_layer_backbone_comes_in_both_widths(name, parameters):
     network = NETWORKS["siammca"](PROFILES["siammca"][name])
     assert sum(each.numel() for each in network.backbone.parameters()) == parameters
     levels = network.backbone(torch.zeros(2, 127, 127, 6))
     assert [level.shape[-1] for level in levels] == [12, 6]
+
+
+@pytest.mark.parametrize("tracker", NETWORKS)
+def test_the_shipped_graphs_answer_as_the_weights_do_at_both_sizes_and_in_any_batch(tracker):
+    torch.manual_seed(0)
+    path = weights_path(tracker, "compact")
+    traced, network = load_traced(path), read_weights(path).network().eval().requires_grad_(False)
+    assert traced and traced.threshold == read_weights(path).threshold, "run packaging/trace_weights.py"
+    for size in (32, 56):
+        templates, search = (torch.randint(256, (3, n, n, 6), dtype=torch.uint8) for n in (24, size))
+        kernels = traced.runner.templates(templates.numpy())[0]
+        logits = traced.runner.respond(search.numpy(), kernels, np.array([2, 0, 0]))[0]
+        assert logits == pytest.approx(answer(network, templates, search[[2, 0, 0]]).numpy(), abs=1e-3)
+        assert np.array_equal(
+            traced.runner.respond(search[2:].numpy(), kernels[:1], np.array([0]))[0], logits[:1]
+        )
 
 
 def test_shipped_weights_are_small_and_their_cards_describe_them():

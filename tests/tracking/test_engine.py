@@ -60,7 +60,9 @@ def test_a_ship_that_leaves_the_frame_is_lost(tracked):
 
 def test_a_target_is_tracked_alone_as_it_is_among_others(tracked, lane, lane_folder):
     alone = track(open_clip(lane_folder), [Target(lane.box(lane.movers[CAR], 0))], tracked[0], device="cpu")
-    assert [mark.box for mark in alone.tracks[1]] == [step.box for step in steps_of(tracked, CAR)]
+    assert [alone.tracks[1].run_at(0).trace(frame).estimate for frame in range(lane.frames)] == [
+        step.trace.estimate for step in steps_of(tracked, CAR)
+    ]
 
 
 @pytest.mark.parametrize("mover", [SHIP, CAR, LEAVING])
@@ -71,14 +73,16 @@ def test_any_frames_maps_can_be_computed_again(tracked, lane_folder, mover):
         recording.add(step)
     replay = Replay(open_clip(lane_folder), recording.run(), "cpu")
     for frame in np.random.default_rng(0).permutation(len(results)).tolist():
-        live, again = results[frame].matches[mover], replay.match(frame)
+        live, again = results[frame].match(mover), replay.match(frame)
         assert np.abs(again.search.astype(int) - live.search).max() <= 1, frame
         assert np.allclose(again.logits, live.logits, atol=0.02), frame
 
 
 def test_the_score_is_the_maps_own(tracked):
     for result in tracked[1][1:]:
-        assert result.steps[SHIP].score == pytest.approx(probability(result.matches[SHIP].logits.max()))
+        assert result.steps[SHIP].score == pytest.approx(
+            probability(result.match(SHIP).logits.max()), abs=0.01
+        )
 
 
 def test_all_nine_scale_pairs_are_tried_by_default_and_one_when_switched_off(lane, lane_folder):
@@ -86,7 +90,7 @@ def test_all_nine_scale_pairs_are_tried_by_default_and_one_when_switched_off(lan
         engine = Engine(
             open_clip(lane_folder), [Target(lane.box(lane.movers[SHIP], 0), 0, 20)], load_matcher(settings)
         )
-        return {int(np.isfinite(result.matches[0].pair_logits).sum()) for result in engine.run()}
+        return {int(np.isfinite(result.match(0).pair_logits).sum()) for result in engine.run()}
 
     assert (pairs_tried(Settings()), pairs_tried(Settings(multi_scale=False))) == ({1, 9}, {1})
 

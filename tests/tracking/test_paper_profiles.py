@@ -20,14 +20,14 @@ def test_paper_siammca_follows_a_ship_and_its_maps_can_be_had_again(lane, lane_f
 
 def test_paper_siammas_tries_nine_pairs_with_three_passes_a_frame(lane, lane_folder, imagenet_backbone):
     matcher, ship, passes = load_matcher(Settings("siammas", "paper"), "cpu"), lane.movers[0], []
-    hook = matcher.network.backbone.register_forward_hook(
+    hook = matcher.runner.network.backbone.register_forward_hook(
         lambda _, crops, __: passes.extend(c.shape[0] for c in crops[0])
     )
     results = list(Engine(open_clip(lane_folder), [Target(lane.box(ship, 0), 0, 3)], matcher).run())
     hook.remove()
     assert passes == [127] * 3 + [255] + [255] * 3 * 3
     for result in results[1:]:
-        assert result.matches[0].logits.shape == (25, 25)
-        assert np.isfinite(result.matches[0].pair_logits).all()
+        assert result.match(0).logits.shape == (25, 25)
+        assert np.isfinite(result.match(0).pair_logits).all()
         assert result.steps[0].state is State.TRACKED
         assert miss(result.steps[0].box, lane.box(ship, result.index)) < 3

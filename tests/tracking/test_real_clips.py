@@ -1,16 +1,20 @@
 import pytest
 
-from benchmarks.accuracy import score_groups
-from tracker_core import Settings
+from benchmarks.accuracy import attempts, group_scores
+from benchmarks.cases import Case
+from benchmarks.data import videos_in
 from tracker_core.tracking.settings import TRACKERS
 
 
 @pytest.mark.parametrize("tracker", TRACKERS)
-def test_precision_on_real_satellite_clips(satellite_data, tracker):
-    groups = score_groups(satellite_data, Settings(tracker))
-    assert {name: group["sequences"] for name, group in groups.items()} == {
-        "public": 8,
-        "model": 20,
-        "ships": 3,
-    }
-    assert all(group["precision_5"] >= 0.85 for group in groups.values()), groups
+def test_accuracy_on_real_satellite_clips(satellite_data, tracker):
+    groups = group_scores(attempts(tracker, map(Case.of, videos_in(satellite_data))))
+    assert [groups[name]["tracks"] for name in ("public", "model", "ships")] == [8, 20, 3]
+    for name, precision, auc in (("public", 0.96, 0.68), ("model", 0.98, 0.78), ("ships", 1, 0.87)):
+        assert groups[name]["precision_5"] >= precision and groups[name]["success_auc"] >= auc, groups
+
+
+def test_accuracy_on_drone_clips(aerial_data):
+    assert (
+        group_scores(attempts("siammas", map(Case.of, videos_in(aerial_data))))["all"]["success_auc"] >= 0.6
+    )

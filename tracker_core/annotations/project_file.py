@@ -19,7 +19,7 @@ from tracker_core.tracking.runs import STEP, Method, Run
 from tracker_core.tracking.settings import MAX_TRACKS, Settings
 
 SUFFIX = ".h5"
-_FORMAT, _VERSION = "wakeline-project", 1
+_FORMAT, _VERSION = "wakeline-project", 2
 
 
 def is_project(path: Path) -> bool:
@@ -69,11 +69,19 @@ def load_project(path: Path) -> Project:
             tables = [file[name] for name in ("contents", "boxes", "steps")]
             _check_size(path, sum(table.nbytes for table in tables))
             contents, boxes, steps = (table[()] for table in tables)
-        return _project(path, json.loads(contents.tobytes()), boxes.astype(ROW), steps.astype(STEP))
+        return _project(path, json.loads(contents.tobytes()), boxes.astype(ROW), _with_todays_fields(steps))
     except PermissionError as error:
         raise WakelineError(f"{path}: cannot be read: {error.strerror}") from error
     except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
         raise WakelineError(f"{path}: is damaged or not a Wakeline project ({error})") from error
+
+
+def _with_todays_fields(stored: np.ndarray) -> np.ndarray:
+    """Format 1 had no `template_turn`, since it turned no template."""
+    steps = np.zeros(len(stored), STEP)
+    for name in set(STEP.fields or ()) - ({"template_turn"} - set(stored.dtype.names or ())):
+        steps[name] = stored[name]
+    return steps
 
 
 def _describe(track: Track) -> dict[str, Any]:

@@ -50,6 +50,15 @@ class Track:
     def keyframes(self) -> list[int]:
         return self.rows["frame"][self.rows["state"] == State.MANUAL].tolist()
 
+    @property
+    def doubtful(self) -> np.ndarray:
+        """For each of `rows`, whether a person should check it."""
+        flags = np.isin(self.rows["state"], (State.PREDICTED, State.LOST))
+        for number, run in self.runs.items():
+            own = (self.rows["run"] == number) & (self.rows["state"] != State.MANUAL)
+            flags[own] |= run.doubtful[np.abs(self.rows["frame"][own] - run.steps["frame"][0])]
+        return flags
+
     def between(self, first: int, last: int) -> np.ndarray:
         """The rows of those frames, inclusive."""
         start, stop = self.rows["frame"].searchsorted([first, last + 1])

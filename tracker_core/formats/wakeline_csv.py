@@ -26,16 +26,17 @@ def write_csv(project: Project, clip: Clip, path: Path) -> None:
     time = partial(project.time, clip)
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(_COLUMNS + (["speed_mps", "course_deg"] if project.gsd else []))
+        writer.writerow(_COLUMNS + (["speed_mps", "course_deg"] if project.gsd else []) + ["doubtful"])
         for track in project.tracks.values():
             label = inert(track.label)
             velocities = ground_velocities(track, time) if project.gsd else {}
+            trusted = set(track.rows["frame"][~track.doubtful].tolist())
             for frame, box, score, state in track:
                 place = map(decimal, box or [None] * 4)
                 row = [track.id, frame, *place, decimal(score), state, label, decimal(time(frame), 6)]
                 if project.gsd:
                     row += _speed_and_course(velocities.get(frame), project.gsd)
-                writer.writerow(row)
+                writer.writerow([*row, int(frame not in trusted)])
 
 
 def read_csv(path: Path) -> dict[int, Track]:

@@ -30,7 +30,7 @@ class FusedHead(nn.Module):
         self.regression = nn.Conv2d(_FUSED_WIDTHS[1], 4, 1)
 
     def kernels(self, features: Tensor) -> Tensor:
-        return self.adapter(features) / features.shape[-1]
+        return self.adapter(features) / int(features.shape[-1])
 
     def searchable(self, features: Tensor) -> Tensor:
         return features

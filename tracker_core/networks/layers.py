@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -29,7 +30,8 @@ def fold_norms(network: nn.Module) -> None:
 
 
 def centre_crop(features: Tensor, size: int) -> Tensor:
-    start = (features.shape[-1] - size) // 2
+    size = int(size)  # A plain number, so that a traced graph holds no arithmetic on shapes.
+    start = (int(features.shape[-1]) - size) // 2
     return features[..., start : start + size, start : start + size]
 
 
@@ -37,7 +39,21 @@ def correlate(search: Tensor, kernels: Tensor) -> Tensor:
     """Depth-wise cross-correlation of each search map (n, c, s, s) with its own kernel (n, c, k, k)."""
     if torch.is_grad_enabled():
         return _Correlation.apply(search, kernels)
+    if torch.onnx.is_in_onnx_export() and len(search) > 1:
+        return _correlate_by_windows(search, kernels)
     return _correlate(search, kernels)
+
+
+def _correlate_by_windows(search: Tensor, kernels: Tensor) -> Tensor:
+    """For a graph whose batch varies, which a convolution's groups cannot. It suits only small maps."""
+    channels, size, taps = (int(each) for each in (search.shape[1], search.shape[-1], kernels.shape[-1]))
+    cells = size - taps + 1
+    windows = np.lib.stride_tricks.sliding_window_view(np.arange(size**2).reshape(size, size), (taps, taps))
+    picked = search.reshape(-1, channels, size**2).transpose(1, 2)[
+        :, torch.tensor(windows.reshape(cells**2, -1))
+    ]
+    products = picked * kernels.reshape(-1, 1, channels, taps**2).transpose(2, 3)
+    return products.sum(dim=2).transpose(1, 2).reshape(-1, channels, cells, cells)
 
 
 def _correlate(search: Tensor, kernels: Tensor, padding: int = 0) -> Tensor:

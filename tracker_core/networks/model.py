@@ -1,29 +1,90 @@
-"""A network with its weights, made ready to track with."""
+"""A network with its weights, made ready to track with. Torch is loaded only if it is needed."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import torch
+import numpy as np
 
-from tracker_core.networks.layers import fold_norms
-from tracker_core.networks.runners import OnnxRunner, Runner, TorchRunner
-from tracker_core.networks.siamese import SiameseNetwork
-from tracker_core.networks.weights import Weights
+from tracker_core.files import digest_of, replacing
+from tracker_core.networks.profiles import COMPACT, Profile
+from tracker_core.networks.runners import Runner
+from tracker_core.networks.runners.by_onnx import Graphs, OnnxRunner
 from tracker_core.progress import Progress
+
+if TYPE_CHECKING:
+    import torch
+
+    from tracker_core.networks.siamese import SiameseNetwork
+    from tracker_core.networks.weights import Weights
 
 
 @dataclass(frozen=True)
 class Model:
-    network: SiameseNetwork
+    tracker: str
+    profile: Profile
     runner: Runner
     threshold: float
     digest: str
     """Of the weights file."""
 
-    @classmethod
-    def of(cls, weights: Weights, device: torch.device, progress: Progress | None = None) -> "Model":
-        network = weights.network(progress).eval().requires_grad_(False)
-        fold_norms(network)
-        network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        traced = device.type == "cpu" and network.profile.is_compact
-        runner = OnnxRunner(network) if traced else TorchRunner(network)
-        return cls(network, runner, weights.threshold, weights.digest())
+
+def load_model(path: Path, device: str, downloading: Progress | None = None) -> Model:
+    from tracker_core.networks.device import choose_device
+    from tracker_core.networks.runners.by_torch import TorchRunner
+    from tracker_core.networks.runners.tracing import trace
+    from tracker_core.networks.weights import read_weights
+
+    chosen, weights = choose_device(device), read_weights(path)
+    network, profile = _for_inference(weights, chosen, downloading), weights.profile
+    traced = chosen.type == "cpu" and profile.is_compact
+    runner = OnnxRunner(trace(network), profile) if traced else TorchRunner(network)
+    return Model(weights.tracker, profile, runner, weights.threshold, digest_of(path))
+
+
+def save_traced(weights_file: Path) -> None:
+    """Beside compact weights, so that a CPU can start on them without torch."""
+    import torch
+
+    from tracker_core.networks.runners.tracing import trace
+    from tracker_core.networks.weights import read_weights
+
+    weights = read_weights(weights_file)
+    graphs = trace(_for_inference(weights, torch.device("cpu")))
+    with replacing(_traced_path(weights_file)) as scratch, scratch.open("wb") as file:
+        arrays: dict[str, Any] = {
+            name: np.frombuffer(graph, np.uint8) for name, graph in graphs._asdict().items()
+        }
+        facts = {
+            "tracker": weights.tracker,
+            "threshold": weights.threshold,
+            "digest": digest_of(weights_file),
+        }
+        np.savez_compressed(file, **arrays | facts)
+
+
+def load_traced(weights_file: Path) -> Model | None:
+    """None unless these very weights have been traced."""
+    if not (path := _traced_path(weights_file)).is_file():
+        return None
+    with np.load(path) as stored:
+        if stored["digest"] != (digest := digest_of(weights_file)):
+            return None
+        runner = OnnxRunner(Graphs(*(stored[name].tobytes() for name in Graphs._fields)), COMPACT)
+        return Model(str(stored["tracker"]), COMPACT, runner, float(stored["threshold"]), digest)
+
+
+def _traced_path(weights_file: Path) -> Path:
+    return weights_file.with_suffix(".graphs.npz")
+
+
+def _for_inference(
+    weights: "Weights", device: "torch.device", downloading: Progress | None = None
+) -> "SiameseNetwork":
+    import torch
+
+    from tracker_core.networks.layers import fold_norms
+
+    network = weights.network(downloading).eval().requires_grad_(False)
+    fold_norms(network)
+    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -18,6 +18,9 @@ class Profile:
     """Frame pixels added to the template's side, so that a 3 px target still has ground round it."""
     sweep_every: int = 1
     """Frames between tries of all the scales, while the target's size is steady."""
+    glance_size: int = 0
+    """The middle of a search crop, which is all it takes while the target is where it was expected. 0 if the
+    whole crop is always searched."""
     wide: bool = False
     """SiamBAN's 3×3 shortcuts and 256-channel heads; or twice SiamFC's channels, without groups."""
     plain: bool = False
@@ -43,10 +46,16 @@ class Profile:
         return math.sqrt((w + context) * (h + context)) + self.margin
 
     def search_side(self, w: float, h: float) -> float:
-        return self.template_side(w, h) * self.search_size / self.template_size
+        return self.side_at(self.search_size, w, h)
+
+    def side_at(self, size: int, w: float, h: float) -> float:
+        """Of a crop of `size` pixels at the template's scale."""
+        return self.template_side(w, h) * size / self.template_size
 
 
-COMPACT = Profile("compact", "compact", 24, 56, stride=2, footprint=24, margin=6, sweep_every=16)
+COMPACT = Profile(
+    "compact", "compact", 24, 56, stride=2, footprint=24, margin=6, sweep_every=32, glance_size=32
+)
 _RESNET = Profile("paper", "resnet50", 127, 255, stride=8, footprint=63, margin=6)
 _FIVE_LAYER = Profile("paper", "five_layer", 127, 255, stride=8, footprint=127, margin=6)
 

@@ -23,6 +23,10 @@ class SiameseNetwork(nn.Module, ABC):
     def embed(self, crops: Tensor) -> Tensor:
         return self.join(self.backbone(crops))
 
+    def template(self, crops: Tensor) -> tuple[Tensor, ...]:
+        """The kernels, and whatever else is worth showing of a template."""
+        return (self.kernels(self.embed(crops)),)
+
     @abstractmethod
     def join(self, levels: Sequence[Tensor]) -> Tensor:
         """The backbone's levels, stacked along the channels."""

@@ -55,12 +55,16 @@ class SiamMca(SiameseNetwork):
         pairs = zip(projected, self._rims, strict=True)
         return torch.cat([functional.pad(level, [rim] * 4) if rim else level for level, rim in pairs], dim=1)
 
+    def template(self, crops: Tensor) -> tuple[Tensor, ...]:
+        features = self.embed(crops)
+        return self.kernels(features), self.gates(features)
+
     def gates(self, template_features: Tensor) -> Tensor:
         """(n, channels) between 0 and 1, the shallow level's first."""
         if self.profile.plain:
             return template_features.new_ones(template_features.shape[:2])
-        size = template_features.shape[-1]
-        levels = zip(self.attention, template_features.chunk(LEVELS, dim=1), self._rims, strict=True)
+        size = int(template_features.shape[-1])
+        levels = zip(self.attention, template_features.split(self._channels, dim=1), self._rims, strict=True)
         return torch.cat([attend(centre_crop(level, size - 2 * rim)) for attend, level, rim in levels], dim=1)
 
     def kernels(self, template_features: Tensor) -> Tensor:
@@ -68,7 +72,8 @@ class SiamMca(SiameseNetwork):
 
     def forward(self, search: Tensor, kernels: Tensor) -> Tensor:
         """Each level's response as logits, (n, levels, m, m)."""
-        responses = correlate(search, kernels).unflatten(1, (LEVELS, -1)).sum(dim=2)
+        maps = correlate(search, kernels)
+        responses = maps.reshape(-1, LEVELS, self._channels, *map(int, maps.shape[2:])).sum(dim=2)
         if self.profile.plain:
             return responses * _SIAMFC_SCALE
         terms = [self._channels * (int(kernels.shape[-1]) - 2 * rim) ** 2 for rim in self._rims]

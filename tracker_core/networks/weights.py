@@ -1,6 +1,5 @@
 """Weights files. Ours are safetensors, with the network's name, profile and threshold in their header."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,10 +31,6 @@ class Weights:
     tensors: dict[str, Tensor]
     on_imagenet: bool
     """Whether the file leaves out the backbone, because that is the ImageNet one unchanged."""
-
-    def digest(self) -> str:
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
     def network(self, progress: Progress | None = None) -> SiameseNetwork:
         """`progress` follows the backbone's download, if one is needed."""

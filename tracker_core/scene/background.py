@@ -1,7 +1,6 @@
 """The background cue: what the ground round a target looks like without the things that move on it."""
 
 import math
-from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -32,6 +31,15 @@ class Window(NamedTuple):
         origin = cut.origin[0] - offset[0], cut.origin[1] - offset[1]
         return cls(Patch(cut.pixels.copy(), origin, cut.shrink), target.moved(-offset[0], -offset[1]))
 
+    def shows(self, box: Box) -> bool:
+        """Whether it has the ground under a box."""
+        (x, y), (left, top, w, h), (pixels, origin, shrink) = box.centre, self.target, self.patch
+        is_under_target = (
+            abs(x - left - w / 2) < (w + box.w) / 2.5 and abs(y - top - h / 2) < (h + box.h) / 2.5
+        )
+        across, down = (x - origin[0]) / shrink, (y - origin[1]) / shrink
+        return not is_under_target and 0 < across < pixels.shape[1] and 0 < down < pixels.shape[0]
+
     def vote(self, seen: Image, centre: Point, side: float) -> Image:
         """What this window shows of a crop's ground. It sides with `seen` where it shows none: past its
         edge, and under the target, which would otherwise leave a ghost there for the tracker to follow."""
@@ -52,10 +60,16 @@ class Background:
     """
 
     def __init__(self, windows: Iterable[Window] = ()) -> None:
-        self._windows = deque(windows, maxlen=SAMPLES)
+        self._windows = tuple(windows)[-SAMPLES:]
 
-    def add(self, window: Window) -> None:
-        self._windows.append(window)
+    def plus(self, window: Window) -> "Background":
+        return Background((*self._windows, window))
+
+    def knows(self, box: Box) -> bool:
+        """Whether most windows show the ground under a box, which is in ground coordinates."""
+        return len(self._windows) > 2 and 2 * sum([window.shows(box) for window in self._windows]) > len(
+            self._windows
+        )
 
     def crop_with(self, frame: Image, offset: Point, centre: Point, side: float, size: int) -> Image:
         """A network's input: a crop of the frame, then the same crop of the background, in six channels.
@@ -74,13 +88,14 @@ class SamplingClock:
     def __init__(self) -> None:
         self._last: tuple[int, Point] | None = None
 
-    def strikes(self, frame: int, box: Box, offset: Point) -> bool:
+    def strikes(self, frame: int, box: Box, offset: Point, stride: float | None = None) -> bool:
+        """With a `stride`, only travel counts, and it must be that far."""
         x, y = box.centre
         place = x - offset[0], y - offset[1]
         if self._last is not None:
             gap = abs(frame - self._last[0])
-            travelled = math.dist(place, self._last[1]) >= _TRAVEL_IN_EXTENTS * box.extent
-            if gap < (_SHORTEST_GAP if travelled else _LONGEST_GAP):
+            travelled = math.dist(place, self._last[1]) >= (stride or _TRAVEL_IN_EXTENTS * box.extent)
+            if gap < (_SHORTEST_GAP if travelled else math.inf if stride else _LONGEST_GAP):
                 return False
         self._last = frame, place
         return True

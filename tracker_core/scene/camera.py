@@ -20,7 +20,7 @@ _NARROWEST_SPREAD = 13
 _AGREEMENT = 0.6
 """Window pixels by which a corner's shift may differ from the median and still be the ground's."""
 _KEY_LIFE = 48
-_SETTLED_AFTER, _STEADY, _COASTED_FRAMES = 8, 0.12, 2
+_SETTLED_AFTER, _STEADY, _COASTED_FRAMES = 8, 0.2, 4
 """While measurements land this near the drift's own forecast, a few frames can go by the forecast."""
 _LOOKS_AT_START, _LOOKS_ON_LOSS = 32, 8
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)

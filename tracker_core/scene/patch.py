@@ -1,12 +1,14 @@
 """Windows of a frame, and square crops cut from them at sub-pixel positions."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from tracker_core.geometry import Image, Point
+
+_SAMPLING = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 def shrink_factor(side: float, size: int) -> int:
@@ -14,8 +16,7 @@ def shrink_factor(side: float, size: int) -> int:
     return max(1, int(side / size + 0.4))
 
 
-@dataclass(frozen=True, slots=True)
-class Patch:
+class Patch(NamedTuple):
     """Part of a frame, each of its pixels the mean of `shrink` by `shrink` of the frame's."""
 
     pixels: Image
@@ -46,8 +47,23 @@ class Patch:
             np.array([[step, 0, x], [0, step, y]]),
             (size, size),
             dst=None if onto is None else onto.copy(),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            flags=_SAMPLING,
             borderMode=cv2.BORDER_REPLICATE if onto is None else cv2.BORDER_TRANSPARENT,
+        )
+
+    def turned_crop(self, centre: Point, steps: Point, turn: float, size: tuple[int, ...]) -> Image:
+        """`steps` are the frame's pixels to one of the crop's, along each of the crop's own axes."""
+        cos, sin = math.cos(turn) / self.shrink, math.sin(turn) / self.shrink
+        a, b, c, d = cos * steps[0], -sin * steps[1], sin * steps[0], cos * steps[1]
+        across, down = (size[0] - 1) / 2, (size[1] - 1) / 2
+        x = (centre[0] - self.origin[0]) / self.shrink - 0.5 - a * across - b * down
+        y = (centre[1] - self.origin[1]) / self.shrink - 0.5 - c * across - d * down
+        return cv2.warpAffine(
+            self.pixels,
+            np.array([[a, b, x], [c, d, y]]),
+            size,
+            flags=_SAMPLING,
+            borderMode=cv2.BORDER_REPLICATE,
         )
 
 

@@ -9,6 +9,9 @@ _SURE_MARGIN = 1.4
 _MISSES_THAT_MAKE_A_LOSS = 2
 _COLLAPSE, _FADING = 5.0, 2.5
 """Below the target's usual confidence: likelier a cover's edge than the target; too weak to learn from."""
+_LIVELY_LENIENCE, _MOST_UNSURE = 1.5, 2
+"""Below the threshold, for so many frames running: a jolt of the camera blurs a target for a moment."""
+_HINT_MARGIN = 2.5
 _USUAL_RATE = 0.04
 _TAIL = 6.0
 """Degrees of freedom of the prediction's t-distribution. A Gaussian would rule out any sudden manoeuvre."""
@@ -21,21 +24,32 @@ sure match far away proves little; a large ship's looks say more."""
 class Belief:
     def __init__(self, threshold: float) -> None:
         self._threshold = math.log(threshold / (1 - threshold))
+        self.sure_logit = self._threshold + _SURE_MARGIN
+        self.faintest_hint = self._threshold - _HINT_MARGIN
+        """The least that is worth a second opinion."""
+        self._unsure_run = 0
         self._usual: float | None = None
 
-    def lowest_logit(self, misses: int) -> float:
-        sure = self._threshold + _SURE_MARGIN
+    def lowest_logit(self, misses: int, liveliness: float) -> float:
         if misses >= _MISSES_THAT_MAKE_A_LOSS:
-            return sure
-        return (
-            self._threshold
-            if self._usual is None
-            else min(max(self._threshold, self._usual - _COLLAPSE), sure)
+            return self.sure_logit
+        liveliness *= self._unsure_run < _MOST_UNSURE
+        wary = self._threshold if self._usual is None else max(self._threshold, self._usual - _COLLAPSE)
+        return (1 - liveliness) * min(wary, self.sure_logit) + liveliness * (
+            self._threshold - _LIVELY_LENIENCE
         )
 
-    def evidence(self, logit: float, squared_distance: float, motion: Motion, extent: float) -> float:
+    def evidence(
+        self, logit: float, squared_distance: float, motion: Motion, extent: float, liveliness: float
+    ) -> float:
         """Looks, less how unlikely the place is. Above 0 it is believed."""
-        looks = min(logit - self._threshold, _IDENTITY + _IDENTITY_A_PIXEL * extent) + 0.01 * logit
+        looks = (
+            min(
+                logit - self._threshold + liveliness * _LIVELY_LENIENCE,
+                _IDENTITY + _IDENTITY_A_PIXEL * extent,
+            )
+            + 0.01 * logit
+        )
         surprise = (_TAIL + 2) / 2 * math.log1p(squared_distance / _TAIL)
         # The wider the area that the target could be in, the likelier it holds a look-alike.
         widening = 2 * math.log(motion.spread / motion.steady_spread)
@@ -43,5 +57,6 @@ class Belief:
 
     def observe(self, logit: float) -> bool:
         """Take note of a sighting, and say whether it is good enough to learn the target's look from."""
+        self._unsure_run = 0 if logit >= self.sure_logit else self._unsure_run + 1
         self._usual = logit if self._usual is None else self._usual + _USUAL_RATE * (logit - self._usual)
         return logit > max(self._threshold + _SURE_MARGIN, self._usual - _FADING)

@@ -1,7 +1,7 @@
 """The engine that the window, the command line and the library all drive."""
 
 from collections import defaultdict
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -9,23 +9,29 @@ from tracker_core.errors import WakelineError
 from tracker_core.geometry import Image
 from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
-from tracker_core.scene.background import Background
 from tracker_core.tracking.follower import Follower
-from tracker_core.tracking.lean import lean_libraries
-from tracker_core.tracking.matcher import Matcher, Query, View
+from tracker_core.tracking.lean import one_opencv_thread
+from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.matches import Match
+from tracker_core.tracking.queries import Query, View
 from tracker_core.tracking.results import Step
 from tracker_core.tracking.settings import MAX_TRACKS, Target
 
 
 @dataclass(frozen=True)
 class FrameResult:
-    """`steps` and `matches` are keyed by a target's position in the list that the engine was given."""
+    """A target is known by its position in the list that the engine was given."""
 
     index: int
     image: Image
     steps: dict[int, Step]
-    matches: dict[int, Match]
+    _matcher: Matcher
+    _asked: dict[int, tuple[Query, Match]]
+
+    def match(self, position: int) -> Match:
+        """The whole maps behind a step. They are made now if a glance was enough: any thread may ask."""
+        (query, match), size = self._asked[position], self._matcher.profile.search_size
+        return match if len(match.search) == size else self._matcher.match([query], size)[0]
 
 
 class Engine:
@@ -49,41 +55,56 @@ class Engine:
             starting[span.start, span.step].append(number)
         for frames in self._passes:
             followers: dict[int, Follower] = {}
-            with lean_libraries(self._matcher.profile), closing(read_ahead(self._clip, frames)) as images:
+            with one_opencv_thread(), closing(read_ahead(self._clip, frames)) as images:
                 for index, image in zip(frames, images, strict=True):
                     steps = self._advance(followers, index, image)
                     steps |= self._start(followers, starting.get((index, frames.step), []), index, image)
                     self._remember(followers.values())
-                    yield FrameResult(index, image, steps, {n: f.match for n, f in followers.items()})
+                    yield FrameResult(
+                        index, image, steps, self._matcher, {n: f.asked for n, f in followers.items()}
+                    )
                     followers = {n: f for n, f in followers.items() if self._spans[n][-1] != index}
 
     def _start(
         self, followers: dict[int, Follower], numbers: list[int], index: int, image: Image
     ) -> dict[int, Step]:
-        boxes = [self._targets[number].box for number in numbers]
-        templates = self._matcher.templates([(View(image, (0, 0), Background()), box) for box in boxes])
-        for number, box, template in zip(numbers, boxes, templates, strict=True):
-            followers[number] = Follower(self._matcher, index, image, box, template)
-        matches = self._matcher.match([followers[number].first_query() for number in numbers])
-        return {
-            number: followers[number].start(match) for number, match in zip(numbers, matches, strict=True)
-        }
+        if not numbers:
+            return {}
+        view, boxes, matcher = View(image), [self._targets[number].box for number in numbers], self._matcher
+        templates = matcher.templates([(view, box) for box in boxes], first=True)
+        queries = [
+            Query(view, template, box, sweep=False) for template, box in zip(templates, boxes, strict=True)
+        ]
+        matches = matcher.match(queries, matcher.profile.search_size)
+        for number, query, match in zip(numbers, queries, matches, strict=True):
+            followers[number] = Follower(matcher, index, query, match)
+        return {number: followers[number].start() for number in numbers}
 
     def _advance(self, followers: dict[int, Follower], index: int, image: Image) -> dict[int, Step]:
-        self._ask([(follower, follower.begin(index, image)) for follower in followers.values()])
-        self._ask(
-            [(follower, query) for follower in followers.values() for query in follower.wider_queries()]
-        )
+        """A glance, a whole search crop, then the partition search: each only for those still not seen."""
+        profile = self._matcher.profile
+        questions = [(follower, follower.begin(index, image)) for follower in followers.values()]
+        if profile.glance_size:
+            self._ask([pair for pair in questions if pair[0].is_steady], profile.glance_size, Follower.glance)
+        if questions := [pair for pair in questions if not pair[0].is_seen]:
+            self._ask(questions, profile.search_size, Follower.judge)
+            wider = [(follower, query) for follower, _ in questions for query in follower.wider_queries()]
+            self._ask(wider, profile.search_size, Follower.judge)
         return {number: follower.finish() for number, follower in followers.items()}
 
-    def _ask(self, questions: list[tuple[Follower, Query]]) -> None:
-        matches = self._matcher.match([query for _, query in questions])
-        for (follower, _), match in zip(questions, matches, strict=True):
-            follower.judge(match)
+    def _ask(
+        self,
+        questions: list[tuple[Follower, Query]],
+        size: int,
+        tell: Callable[[Follower, Query, Match], None],
+    ) -> None:
+        matches = self._matcher.match([query for _, query in questions], size)
+        for (follower, query), match in zip(questions, matches, strict=True):
+            tell(follower, query, match)
 
     def _remember(self, followers: Collection[Follower]) -> None:
         sightings = [(follower.view, follower.estimate) for follower in followers if follower.wants_template]
-        templates = iter(self._matcher.templates(sightings))
+        templates = iter(self._matcher.templates(sightings, first=False))
         for follower in followers:
             follower.remember(next(templates) if follower.wants_template else None)
 

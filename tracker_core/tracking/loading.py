@@ -3,12 +3,9 @@
 import threading
 from pathlib import Path
 
-import torch
-
 from tracker_core.errors import WakelineError
-from tracker_core.networks.device import choose_device
-from tracker_core.networks.model import Model
-from tracker_core.networks.weights import read_weights
+from tracker_core.networks.gpu import may_have_gpu
+from tracker_core.networks.model import Model, load_model, load_traced
 from tracker_core.progress import Progress
 from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.settings import Settings
@@ -18,7 +15,7 @@ from wakeline_resources import weights_path
 
 _MATCHERS: dict[str, type[Matcher]] = {"siammas": MasMatcher, "siammca": McaMatcher}
 _MODELS_KEPT = 6
-_models: dict[tuple[Path, int, torch.device], Model] = {}
+_models: dict[tuple[Path, int, str], Model] = {}
 """By file, time of its last change, and device; the one last used comes last."""
 _LOADING = threading.Lock()
 """Torch can export only one graph at a time."""
@@ -30,16 +27,17 @@ def weights_file(settings: Settings) -> Path:
 
 
 def load_matcher(settings: Settings, device: str = "auto", downloading: Progress | None = None) -> Matcher:
-    path, chosen = weights_file(settings), choose_device(device)
-    key = path, path.stat().st_mtime_ns if path.is_file() else 0, chosen
+    path, device = weights_file(settings), "cpu" if device == "auto" and not may_have_gpu() else device
+    key = path, path.stat().st_mtime_ns if path.is_file() else 0, device
     with _LOADING:
-        model = _models.pop(key, None) or Model.of(read_weights(path), chosen, downloading)
-        _models[key] = model
+        model = _models.pop(key, None)
+        if model is None and device == "cpu" and settings.weights is None:
+            model = load_traced(path)
+        model = _models[key] = model or load_model(path, device, downloading)
         if len(_models) > _MODELS_KEPT:
             del _models[next(iter(_models))]
-    network = model.network
-    if network.name != settings.tracker:
-        raise WakelineError(f"{path}: holds weights for {network.name}, not {settings.tracker}")
-    if settings.profile not in ("auto", family := network.profile.family):
+    if model.tracker != settings.tracker:
+        raise WakelineError(f"{path}: holds weights for {model.tracker}, not {settings.tracker}")
+    if settings.profile not in ("auto", family := model.profile.family):
         raise WakelineError(f"{path}: holds weights for the {family} profile, not the {settings.profile} one")
     return _MATCHERS[settings.tracker](model, settings)

@@ -13,6 +13,8 @@ from tracker_core.networks.profiles import Profile
 
 _NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
 _MOST_PEAKS = 4
+_ASCENDING = [1, 0, 2]
+"""Swaps between the matcher's order of scales, which starts unscaled, and smallest to largest."""
 
 
 class Peak(NamedTuple):
@@ -20,7 +22,7 @@ class Peak(NamedTuple):
     box: Box
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Match(ABC):
     """Crops have six channels: the frame, then its background."""
 
@@ -35,7 +37,7 @@ class Match(ABC):
     @property
     def cell(self) -> float:
         """Frame pixels between two cells of a map."""
-        return self.region.w / self.profile.search_size * self.profile.stride
+        return self.region.w / len(self.search) * self.profile.stride
 
     @property
     def map_region(self) -> Box:
@@ -51,6 +53,13 @@ class Match(ABC):
             Peak(logit, self.box_at(*divmod(cell, len(self.logits)))) for logit, cell in best[:_MOST_PEAKS]
         ]
 
+    def inner_peak(self) -> Peak | None:
+        """The highest cell, unless it is on the rim, where it may be the slope of a peak outside."""
+        size = len(self.logits)
+        row, column = divmod(int(self.logits.argmax()), size)
+        inside = 0 < row < size - 1 and 0 < column < size - 1
+        return Peak(self.logits.item(row, column), self.box_at(row, column)) if inside else None
+
     @abstractmethod
     def box_at(self, row: int, column: int) -> Box:
         """The box, in the frame, that a cell proposes."""
@@ -60,12 +69,24 @@ class Match(ABC):
         return x + (column - middle) * self.cell, y + (row - middle) * self.cell
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class MasMatch(Match):
     regression: Floats
-    pair_logits: Floats
-    """The peak of each template scale (row) on each search scale (column); NaN where it was skipped."""
-    pair: tuple[int, int]
+    pair_peaks: list[float]
+    """Of the pairs that were tried: by template scale and then by search scale, the unscaled one first."""
+    winner: int
+
+    @property
+    def pair_logits(self) -> Floats:
+        """The peak of each template scale (row) on each search scale (column), from the smallest to the
+        largest; NaN where it was skipped."""
+        table = np.append(self.pair_peaks, [np.nan] * (9 - len(self.pair_peaks))).reshape(3, 3)
+        return table[np.ix_(_ASCENDING, _ASCENDING)]
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """The winner's place in that table."""
+        return _ASCENDING[self.winner // 3], _ASCENDING[self.winner % 3]
 
     def box_at(self, row: int, column: int) -> Box:
         dx, dy, log_w, log_h = self.regression[:, row, column].tolist()
@@ -73,7 +94,7 @@ class MasMatch(Match):
         return Box.around(self._place(row + dy, column + dx), unit * math.exp(log_w), unit * math.exp(log_h))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class McaMatch(Match):
     level_logits: Floats
     level_weights: Floats
@@ -97,11 +118,11 @@ class McaMatch(Match):
     def _centre_of_mass(self, row: int, column: int) -> Point:
         top, left = max(row - 1, 0), max(column - 1, 0)
         near = self.logits[top : row + 2, left : column + 2]
-        mass = np.exp(near - near.max())
-        down, across = (
-            float(line @ np.arange(len(line)) / line.sum()) for line in (mass.sum(1), mass.sum(0))
-        )
-        return top + down, left + across
+        total = down = across = 0.0
+        for y, line in enumerate(np.exp(near - near.max()).tolist()):
+            for x, mass in enumerate(line):
+                total, down, across = total + mass, down + y * mass, across + x * mass
+        return top + down / total, left + across / total
 
 
 def probability(logit: float) -> float:

@@ -5,8 +5,9 @@ from collections import deque
 from typing import NamedTuple
 
 from tracker_core.geometry import Point
-from tracker_core.tracking.matcher import Template
 from tracker_core.tracking.motion import Motion
+from tracker_core.tracking.outline import Outline
+from tracker_core.tracking.queries import Template
 
 _KEPT = 8
 _CLEAR_OF_COVER = 0.7
@@ -17,7 +18,7 @@ class Checkpoint(NamedTuple):
     frame: int
     template: Template
     motion: Motion
-    size: tuple[float, float]
+    outline: Outline
 
 
 class Memory:

@@ -12,6 +12,8 @@ from tracker_core.geometry import Floats, Point
 _JITTER = 0.45, 0.03
 _FIRST_SPEED = 1.5, 0.2
 _ACCELERATION = 0.013, 0.0016, 0.015
+_JOLT = 0.8, 0.05
+"""More acceleration, under a lively camera."""
 _SWERVE = 0.7
 """Acceleration across the course over that along it: things under way brake more readily than they turn."""
 _SURPRISE_RATE, _GREATEST_SURPRISE = 0.08, 10
@@ -71,11 +73,13 @@ class Motion:
         )  # Shallow will do: filterpy replaces its arrays, never edits them.
         return twin
 
-    def predict(self) -> None:
+    def predict(self, liveliness: float = 0) -> None:
         vx, vy = self.velocity
         speed = math.hypot(vx, vy)
         acceleration = _ACCELERATION[0] + _ACCELERATION[1] * self._extent + _ACCELERATION[2] * speed
-        along = (acceleration * self._surprise) ** 2
+        along = (acceleration * self._surprise) ** 2 + (
+            liveliness * (_JOLT[0] + _JOLT[1] * self._extent)
+        ) ** 2
         across = along * _SWERVE**2
         lean = (along - across) / (speed**2 + 0.01)
         noise = np.zeros((4, 4))

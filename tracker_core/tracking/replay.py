@@ -8,10 +8,10 @@ from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Image
 from tracker_core.media.clip import Clip
 from tracker_core.scene.background import SAMPLES, Background, Window
-from tracker_core.tracking.lean import lean_libraries
+from tracker_core.tracking.lean import one_opencv_thread
 from tracker_core.tracking.loading import load_matcher
-from tracker_core.tracking.matcher import Query, Template, View
 from tracker_core.tracking.matches import Match
+from tracker_core.tracking.queries import Query, Template, View
 from tracker_core.tracking.runs import Run
 
 
@@ -31,14 +31,16 @@ class Replay:
 
     def match(self, frame: int, image: Image | None = None) -> Match:
         """What the network answered on a frame. Pass the frame's `image` if it is at hand."""
-        with lean_libraries(self._matcher.profile):
-            return self._matcher.match([self._query(frame, image)])[0]
+        with one_opencv_thread():
+            return self._matcher.match([self._query(frame, image)], self._matcher.profile.search_size)[0]
 
     def _query(self, frame: int, image: Image | None) -> Query:
         trace, first = self.run.trace(frame), int(self.run.steps["frame"][0])
         template = self._template(first)
         if trace.template_frame != first:
             template = template.refreshed(self._template(trace.template_frame))
+        if trace.template_turn:
+            template = self._matcher.turned(template, trace.template_turn)
         near = Box.around(trace.looked_at, trace.prediction.w, trace.prediction.h)
         return Query(self._view(frame, image), template, near, trace.swept)
 
@@ -55,4 +57,5 @@ class Replay:
         return Window.of(self._clip.frame(frame), trace.offset, trace.estimate, self._matcher.profile)
 
     def _cut_template(self, frame: int) -> Template:
-        return self._matcher.templates([(self._view(frame), self.run.trace(frame).estimate)])[0]
+        sighting = self._view(frame), self.run.trace(frame).estimate
+        return self._matcher.templates([sighting], first=self.run.position(frame) == 0)[0]

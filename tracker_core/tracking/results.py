@@ -41,6 +41,8 @@ class Trace(NamedTuple):
     """Whether all the scales were tried."""
     sampled: bool
     """Whether a background window was cut from this frame."""
+    template_turn: float = 0.0
+    """Radians by which the template had been turned."""
 
 
 class Step(NamedTuple):

@@ -1,12 +1,13 @@
 """The record of one target's tracking, as a table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from tracker_core.geometry import Box
-from tracker_core.tracking.results import Step, Trace
+from tracker_core.tracking.results import State, Step, Trace
 from tracker_core.tracking.settings import Settings
 
 BOX_FIELDS = [("frame", "<i4"), ("box", "<f8", 4), ("score", "<f4"), ("state", "u1")]
@@ -23,10 +24,14 @@ STEP = np.dtype(
         ("rings", "u1"),
         ("swept", "?"),
         ("sampled", "?"),
+        ("template_turn", "<f8"),
     ]
 )
 """A `Step` with its `Trace` laid flat. A lost target's box is NaN."""
 NO_BOX: tuple[float, ...] = (np.nan,) * 4
+_SURE_ODDS = 7
+"""Times the odds at the threshold."""
+_DOUBT_BEFORE, _DOUBT_AFTER = 2, 12
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,14 @@ class Run:
     method: Method
     steps: np.ndarray
     """One row of `STEP` a frame, in the order of tracking."""
+
+    @cached_property
+    def doubtful(self) -> np.ndarray:
+        """For each step, whether to check it: a weak or missing sighting, and the frames round it,
+        since that is where a tracker takes a neighbour and then grows sure of it."""
+        odds = self.method.threshold / (1 - self.method.threshold) * _SURE_ODDS
+        weak = (self.steps["state"] > State.TRACKED) | (self.steps["score"] < odds / (1 + odds))
+        return np.convolve(weak, np.ones(_DOUBT_BEFORE + 1 + _DOUBT_AFTER))[_DOUBT_BEFORE:][: len(weak)] > 0
 
     def position(self, frame: int) -> int:
         return abs(frame - int(self.steps["frame"][0]))
@@ -63,13 +76,32 @@ class Recording:
     def __init__(self, method: Method) -> None:
         self._method = method
         self._steps = np.empty(64, STEP)
-        self._count = 0
+        self._count = self._last_seen = 0
 
     def add(self, step: Step) -> None:
         if self._count == len(self._steps):
             self._steps = np.concatenate([self._steps, np.empty_like(self._steps)])
         self._steps[self._count] = (step.frame, step.box or NO_BOX, step.score, step.state, *step.trace)
+        if step.state <= State.TRACKED:
+            if self._count - self._last_seen > 1:
+                _bridge(self._steps[self._last_seen : self._count + 1])
+            self._last_seen = self._count
         self._count += 1
 
     def run(self) -> Run:
         return Run(self._method, self._steps[: self._count])
+
+
+def _bridge(gap: np.ndarray) -> None:
+    """Bend the predicted boxes between two sightings so that they lead to the second. The traces stay as the
+    tracker had them."""
+    inner, ends = gap[1:-1], gap[[0, -1]]
+    share = np.arange(1, len(gap) - 1)[:, None] / (len(gap) - 1)
+    start, end = ends["box"][:, :2] + ends["box"][:, 2:] / 2 - ends["offset"]
+    # A filter's smoother would trust the speed going in. A cover's edge has slowed it, so it gets half a say.
+    coasted = gap["velocity"][0] * (len(gap) - 1)
+    bend = (coasted - (end - start)) * (share - (3 * share**2 - share**3) / 2) / 2
+    sizes = ends["box"][0, 2:] + share * (ends["box"][1, 2:] - ends["box"][0, 2:])
+    centres = start + share * (end - start) + bend + inner["offset"]
+    predicted = inner["state"] == State.PREDICTED
+    inner["box"][predicted] = np.hstack([centres - sizes / 2, sizes])[predicted]

@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from tracker_core.geometry import Image
-from tracker_core.tracking.matcher import Matcher, Query
+from tracker_core.geometry import Box, Image
+from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.matches import MasMatch, Match
+from tracker_core.tracking.queries import Query
 
 _TIE = 0.15
 """Logits by which a scaled pair must beat the unscaled one: at 2% apart, less is noise."""
-_ASCENDING = [1, 0, 2]
-"""Swaps between the matcher's order of scales, which starts unscaled, and smallest to largest."""
-_TABLE_CELLS = np.array([3 * row + column for row in _ASCENDING for column in _ASCENDING])
 
 
 class MasMatcher(Matcher):
@@ -22,40 +18,36 @@ class MasMatcher(Matcher):
 
     scale_step = 1.02
     scales_templates = True
+    regresses = True
     size_rate = 0.12
 
-    def _match(self, queries: Sequence[Query], crops: list[list[Image]], features: Tensor) -> list[Match]:
-        counts = [len(group) for group in crops]
-        if len(features) > len(queries):
-            features = torch.cat([own for own in features.split(counts) for _ in range(len(own))])
-        kernels = [
-            query.template.kernels.repeat_interleave(count, dim=0)
-            if query.sweep
-            else query.template.kernels[:1]
-            for query, count in zip(queries, counts, strict=True)
-        ]
-        logits, regression = self._runner.respond(features, torch.cat(kernels))
-        logits = np.ascontiguousarray(logits)
-        peaks = logits.max(axis=(1, 2))
+    def _match(self, queries: Sequence[Query], crops: list[Image], regions: list[Box]) -> list[Match]:
+        kernels, rows, first_crop = [], [], 0
+        for query in queries:
+            scales = range(3 if query.sweep else 1)
+            for template_scale in scales:
+                kernels += [query.template.kernels[template_scale]] * len(scales)
+                rows += [first_crop + search_scale for search_scale in scales]
+            first_crop += len(scales)
+        logits, regression = self.runner.respond(np.array(crops), np.array(kernels), np.array(rows))
+        peaks = logits.max(axis=(1, 2)).tolist()
         matches: list[Match] = []
         start = 0
-        for query, group, count in zip(queries, crops, counts, strict=True):
-            own = peaks[start : start + count**2]
-            best = int(own.argmax()) if own.max() > own[0] + _TIE else 0
-            template_scale, search_scale = divmod(best, count)
-            table = np.full(9, np.nan)
-            table[_TABLE_CELLS[: len(own)]] = own
+        for query in queries:
+            own = peaks[start : start + (9 if query.sweep else 1)]
+            pair = own.index(highest) if (highest := max(own)) > own[0] + _TIE else 0
+            best, row = start + pair, rows[start + pair]
             matches.append(
                 MasMatch(
                     self.profile,
                     query.template.crops,
-                    group[search_scale],
-                    self._region(query, search_scale),
-                    logits[start + best],
-                    regression[start + best],
-                    table.reshape(3, 3),
-                    (_ASCENDING[template_scale], _ASCENDING[search_scale]),
+                    crops[row],
+                    regions[row],
+                    logits[best],
+                    regression[best],
+                    own,
+                    pair,
                 )
             )
-            start += count**2
+            start += len(own)
         return matches

@@ -76,7 +76,9 @@ class _Follower:
             offset = self._offset(shot)
             if self._has_cue and clock.strikes(shot.frame, box, offset):
                 believed = Box.around(self._jittered(box.centre, 0.05 * box.extent), *self._loose_size(box))
-                self._background.add(Window.of(shot.image, offset, believed, self._profile))
+                self._background = self._background.plus(
+                    Window.of(shot.image, offset, believed, self._profile)
+                )
 
     def _offset(self, shot: Shot) -> Point:
         return self._jittered(shot.offset, self._misregistration)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import torch
 
 from tracker_core.errors import WakelineError
+from tracker_core.files import digest_of
 from tracker_core.networks.siamese import SiameseNetwork
 from tracker_core.networks.weights import NETWORKS, Weights, load_imagenet
 from tracker_core.progress import Progress
@@ -53,7 +54,7 @@ class Job:
         return network
 
     def __str__(self) -> str:
-        start = f", from {self.start.path.name} {self.start.digest()}" if self.start else ""
+        start = f", from {self.start.path.name} {digest_of(self.start.path)}" if self.start else ""
         data = f"{' and '.join(self.data.names)} {self.data.fingerprint}".rstrip()
         length = f"{self.steps} batches of {self.recipe.batch}"
         return f"{self.recipe.name}, {length}, seed {self.seed}{start}, on {data}"

@@ -67,7 +67,8 @@ class Learner:
         network = self.network
         kernels = network.kernels(self._embed(batch.templates.flatten(0, 1)))
         kernels = kernels.unflatten(0, batch.templates.shape[:2]).mean(dim=1)
-        return network(network.searchable(self._embed(batch.search)), kernels)
+        output = network(network.searchable(self._embed(batch.search)), kernels)
+        return output[:, -1:] if network.profile.plain else output
 
     def _embed(self, inputs: Tensor) -> Tensor:
         if not self._recipe.caches_features:

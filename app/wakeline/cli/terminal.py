@@ -12,7 +12,7 @@ def say(*messages: str) -> None:
 
 
 def warn_of_unused_gpu(device: str) -> None:
-    from tracker_core.networks.device import unused_gpu_warning
+    from tracker_core.networks.gpu import unused_gpu_warning
 
     if device == "auto" and (warning := unused_gpu_warning()):
         say(warning)

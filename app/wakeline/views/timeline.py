@@ -14,6 +14,8 @@ _MARGIN = 16
 _LANE_MIDDLE = 32
 _LANE_HEIGHTS = {State.TRACKED: 12, State.PREDICTED: 7, State.INTERPOLATED: 7, State.LOST: 3}
 """States differ by height as well as by colour."""
+_DOUBT_LINE = 10
+"""Below the lane's middle."""
 _TICK_SPACING = 70
 
 
@@ -76,6 +78,10 @@ class Timeline(QWidget):
             if (state := State(states[start])) is not State.MANUAL:
                 bar = self._bar(frames[start] - 0.5, frames[stop - 1] + 0.5, _LANE_HEIGHTS[state])
                 painter.fillRect(bar, QColor(theme.STATE_COLOURS[state]))
+        edges = np.flatnonzero(np.diff(track.doubtful, prepend=False, append=False))
+        for start, stop in edges.reshape(-1, 2):
+            line = self._bar(frames[start] - 0.5, frames[stop - 1] + 0.5, 2)
+            painter.fillRect(line.translated(0, _DOUBT_LINE), QColor(theme.AMBER))
         painter.setPen(QColor(theme.WELL))
         painter.setBrush(QColor(theme.STATE_COLOURS[State.MANUAL]))
         for x in map(self.x_of, track.keyframes):

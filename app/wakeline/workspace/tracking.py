@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -191,7 +192,7 @@ class Tracking(QObject):
         # The picture first: every step up to it is then sure to be in the queue.
         newest = worker.newest.pop() if worker.newest else None
         if newest and self.following:
-            matches = {job.owners[position]: match for position, match in newest.matches.items()}
+            matches = {job.owners[position]: partial(newest.match, position) for position in newest.steps}
             self._viewer.show_live(newest.index, newest.image, matches)
         if worker.method and worker.steps:
             for _ in range(len(worker.steps)):

@@ -1,7 +1,7 @@
 """What is being looked at: the playhead, the selection, and the picture and maps that belong to them."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -108,12 +108,15 @@ class Viewer(QObject):
         self._clock.start()
         self.moved.emit()
 
-    def show_live(self, index: int, image: Image, matches: Mapping[int, Match]) -> None:
-        """A frame straight from the tracker, with its matches by track."""
+    def show_live(self, index: int, image: Image, matches: Mapping[int, Callable[[], Match]]) -> None:
+        """A frame straight from the tracker. Of the matches, by track, only the selected one is made."""
         self.frame, self._live_is_coming = index, True
         self.moved.emit()
+        wanted = {number: make for number, make in matches.items() if number == self._selected}
         self._picture_worker.submit(
-            partial(Picture.of, index, image), partial(self._arrived, matches), self._fail
+            lambda: ({number: make() for number, make in wanted.items()}, Picture.of(index, image)),
+            lambda made: self._arrived(*made),
+            self._fail,
         )
 
     def close(self) -> None:

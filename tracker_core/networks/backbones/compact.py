@@ -25,7 +25,7 @@ class CompactBackbone(nn.Module):
 
     def forward(self, crops: Tensor) -> list[Tensor]:
         """Every level, cut to the deepest one's size."""
-        seen, background = crops.permute(0, 3, 1, 2).contiguous().float().chunk(2, dim=1)
+        seen, background = crops.permute(0, 3, 1, 2).contiguous().float().split(3, dim=1)
         motion = seen - background
         inputs = torch.cat([seen / 64 - 2, 3 * motion / (motion.abs() + _CUE_KNEE)], dim=1)
         # A saturating stem keeps the sign of an edge and evens out contrast.
