@@ -42,13 +42,12 @@ class Patch(NamedTuple):
         # OpenCV counts from pixel centres, and we from pixel corners.
         x = (centre[0] - side / 2 - self.origin[0]) / self.shrink + step / 2 - 0.5
         y = (centre[1] - side / 2 - self.origin[1]) / self.shrink + step / 2 - 0.5
+        matrix, (height, width) = np.array([[step, 0, x], [0, step, y]]), self.pixels.shape[:2]
+        # Leaving pixels alone takes OpenCV twice as long, so it is only asked to where the patch ends.
+        if onto is None or (x > 0 and y > 0 and x + step * size < width - 1 and y + step * size < height - 1):
+            return cv2.warpAffine(self.pixels, matrix, (size, size), None, _SAMPLING, cv2.BORDER_REPLICATE)
         return cv2.warpAffine(
-            self.pixels,
-            np.array([[step, 0, x], [0, step, y]]),
-            (size, size),
-            dst=None if onto is None else onto.copy(),
-            flags=_SAMPLING,
-            borderMode=cv2.BORDER_REPLICATE if onto is None else cv2.BORDER_TRANSPARENT,
+            self.pixels, matrix, (size, size), onto.copy(), _SAMPLING, cv2.BORDER_TRANSPARENT
         )
 
     def turned_crop(self, centre: Point, steps: Point, turn: float, size: tuple[int, ...]) -> Image:

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar
 
 import cv2
@@ -15,9 +16,9 @@ from tracker_core.tracking.queries import Query, Template, View
 from tracker_core.tracking.runs import Method
 from tracker_core.tracking.settings import Settings
 
-_QUERIES_A_BATCH = 128
-_LARGE_QUERIES_A_BATCH = 8
-"""They bound the memory that the features take."""
+_QUERIES_A_BATCH, _QUERIES_A_SMALL_BATCH = 512, 8
+"""For a compact network on a GPU; and on a CPU, or where the features would fill the memory."""
+_NETWORK_THREAD = ThreadPoolExecutor(1, "network")
 
 
 class Matcher(ABC):
@@ -32,6 +33,7 @@ class Matcher(ABC):
 
     def __init__(self, model: Model, settings: Settings) -> None:
         self.profile, self.runner = model.profile, model.runner
+        self._on_gpu = model.runner.device_name != "CPU"
         self.method = Method(settings, model.threshold, model.digest)
         self.scales = (1.0, 1 / self.scale_step, self.scale_step)
 
@@ -68,17 +70,25 @@ class Matcher(ABC):
 
     def match(self, queries: Sequence[Query], size: int) -> list[Match]:
         """`size` is the profile's search size or its glance size: the scale is the same."""
-        matches: list[Match] = []
-        count = _QUERIES_A_BATCH if self.profile.is_compact else _LARGE_QUERIES_A_BATCH
-        for start in range(0, len(queries), count):
-            crops, regions = [], []
-            for view, _, near, sweep in (batch := queries[start : start + count]):
-                centre, side = near.centre, self.profile.side_at(size, near.w, near.h)
-                for scale in self.scales if sweep else self.scales[:1]:
-                    crops.append(view.crop(centre, side * scale, size))
-                    regions.append(Box.around(centre, side * scale, side * scale))
-            matches += self._match(batch, crops, regions)
-        return matches
+        count = _QUERIES_A_BATCH if self._on_gpu and self.profile.is_compact else _QUERIES_A_SMALL_BATCH
+        batches = [queries[start : start + count] for start in range(0, len(queries), count)]
+        if len(batches) < 2 or not self.profile.is_compact:
+            return [match for batch in batches for match in self._match(batch, *self._cut(batch, size))]
+        # The network holds no lock on Python, so it answers one batch while the next is being cut.
+        answers = [
+            _NETWORK_THREAD.submit(self._match, batch, *self._cut(batch, size)) for batch in batches[:-1]
+        ]
+        last = self._match(batches[-1], *self._cut(batches[-1], size))
+        return [match for answer in answers for match in answer.result()] + last
+
+    def _cut(self, queries: Sequence[Query], size: int) -> tuple[list[Image], list[Box]]:
+        crops, regions = [], []
+        for view, _, near, sweep in queries:
+            centre, side = near.centre, self.profile.side_at(size, near.w, near.h)
+            for scale in self.scales if sweep else self.scales[:1]:
+                crops.append(view.crop(centre, side * scale, size))
+                regions.append(Box.around(centre, side * scale, side * scale))
+        return crops, regions
 
     def _template(self, crop: Image, kernels: Floats, gates: Floats | None = None) -> Template:
         return Template(kernels, (crop, crop), gates)
