@@ -12,8 +12,8 @@ from benchmarks.speed import print_scaling, print_speed
 from tracker_core.tracking.settings import TRACKERS
 
 _PARTS = ("satellite", "starts", "aerial", "covers", "rendered", "speed")
-_SEEDS = 1, 2
-"""Seed 0 is for development."""
+_SEEDS = 3, 4
+"""The lower ones were looked at during development."""
 
 
 def main(parts: list[str]) -> None:

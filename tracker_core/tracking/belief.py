@@ -12,6 +12,8 @@ _COLLAPSE, _FADING = 5.0, 2.5
 _LIVELY_LENIENCE, _MOST_UNSURE = 1.5, 2
 """Below the threshold, for so many frames running: a jolt of the camera blurs a target for a moment."""
 _HINT_MARGIN = 2.5
+_PATIENT, _IMPATIENT, _PATIENCE = 1.8, 0.9, 70
+"""The weight of a place's unlikeliness as a loss begins, and after so many frames."""
 _USUAL_RATE = 0.04
 _TAIL = 6.0
 """Degrees of freedom of the prediction's t-distribution. A Gaussian would rule out any sudden manoeuvre."""
@@ -40,7 +42,13 @@ class Belief:
         )
 
     def evidence(
-        self, logit: float, squared_distance: float, motion: Motion, extent: float, liveliness: float
+        self,
+        logit: float,
+        squared_distance: float,
+        motion: Motion,
+        extent: float,
+        liveliness: float,
+        misses: int,
     ) -> float:
         """Looks, less how unlikely the place is. Above 0 it is believed."""
         looks = (
@@ -51,6 +59,9 @@ class Belief:
             + 0.01 * logit
         )
         surprise = (_TAIL + 2) / 2 * math.log1p(squared_distance / _TAIL)
+        # A target most likely comes out where it was heading. Only as time passes is a far one worth taking.
+        if misses >= _MISSES_THAT_MAKE_A_LOSS and not liveliness:
+            surprise *= _PATIENT + (_IMPATIENT - _PATIENT) * min(misses / _PATIENCE, 1)
         # The wider the area that the target could be in, the likelier it holds a look-alike.
         widening = 2 * math.log(motion.spread / motion.steady_spread)
         return looks - (surprise - _FREE_SURPRISE) - max(widening - _FREE_WIDENING, 0)

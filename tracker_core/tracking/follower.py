@@ -160,7 +160,7 @@ class Follower:
         logit = peak.logit + _HABITS_WORD * (verdict is Verdict.TYPICAL)
         distance = self._motion.squared_distance(self._on_ground(box.centre))
         evidence = self._belief.evidence(
-            logit, distance, self._motion, self.estimate.extent, self._liveliness
+            logit, distance, self._motion, self.estimate.extent, self._liveliness, self._misses
         )
         if logit >= lowest and evidence > (self._best.evidence if self._best else 0):
             self._best = _Sighting(evidence, peak, query, match, facts)
