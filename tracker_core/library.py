@@ -81,7 +81,7 @@ def track(
         )
     for target in targets:
         target.span(clip)
-    # Torch takes seconds to load, so it comes after everything that can be refused without it.
+    # The engine is slow to load, so it comes after everything that can be refused without it.
     from tracker_core.tracking.engine import Engine
     from tracker_core.tracking.loading import load_matcher
 

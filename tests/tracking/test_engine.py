@@ -47,7 +47,7 @@ def test_a_car_is_predicted_under_a_bridge_and_seen_after_it(tracked, lane):
     steps = steps_of(tracked, CAR)
     hidden, after = steps[45:57], steps[67:]
     assert {step.state for step in hidden} == {State.PREDICTED}
-    assert all(step.trace.rings for step in hidden)
+    assert hidden[-1].trace.rings and not after[-1].trace.rings
     assert hidden[-1].trace.covariance[0] > hidden[0].trace.covariance[0]
     assert max(misses(lane, CAR, hidden)) < 4
     assert {step.state for step in after} == {State.TRACKED}

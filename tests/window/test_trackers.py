@@ -1,5 +1,7 @@
 """Choosing, loading, comparing and fine-tuning trackers."""
 
+import time
+
 import pytest
 import torch
 from PySide6.QtCore import QPoint, Qt
@@ -9,6 +11,7 @@ from tracker_core.networks.profiles import PROFILES
 from tracker_core.networks.weights import NETWORKS
 from wakeline.workspace import fine_tuning
 from wakeline.workspace.comparing import Against
+from wakeline.workspace.tracking_worker import TrackingWorker
 
 
 def click(widget, place=None):
@@ -128,3 +131,21 @@ def test_closing_the_clip_ends_a_comparison(with_ship):
     click(panel.start_button)
     with_ship.press("Ctrl+W", "Discard")
     assert with_ship.bench is None
+
+
+def test_a_download_shows_its_progress_and_can_be_stopped(with_ship, monkeypatch):
+    def endless(progress):
+        while True:
+            progress(25_000_000, 102_000_000)
+            time.sleep(0.01)
+
+    monkeypatch.setattr("tracker_core.networks.imagenet._fetch", endless)
+    monkeypatch.setattr("tracker_core.tracking.loading._models", {})
+    person = with_ship
+    for _ in range(2):
+        QTest.keyClick(person.window.tracker_choice, Qt.Key.Key_Down)
+    person.press("Ctrl+T")
+    person.wait(lambda: "25 of 102 MB" in person.window.status.currentMessage())
+    person.press("Ctrl+.")
+    person.wait(lambda: not any(each.isRunning() for each in person.bench.findChildren(TrackingWorker)))
+    assert (person.window.notice.text, len(person.tracks[1].rows)) == ("", 1)

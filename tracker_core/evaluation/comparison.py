@@ -59,7 +59,7 @@ class Comparison:
     def add_trackers(
         self, clip: Path, contenders: Sequence[Contender], progress: Progress, downloading: Progress
     ) -> None:
-        from tracker_core.evaluation.experiment import Experiment  # Loads torch.
+        from tracker_core.evaluation.experiment import Experiment  # Slow to load.
         from tracker_core.evaluation.running import Outcome
 
         def keep(name: str, outcome: Outcome) -> None:

@@ -134,7 +134,7 @@ class Follower:
         reach = partition.reach(self._matcher.profile, self._prediction)
         distance = min(_SEARCH_SIGMAS * self._motion.spread, max(width, height))
         self._rings = partition.rings_to_cover(distance, reach)
-        if distance < reach or (self._misses > 1 and self._misses % _SEARCH_EVERY):
+        if not self._rings or (self._misses > 1 and self._misses % _SEARCH_EVERY):
             return queries
         boxes = self._search.next_boxes(self._prediction, reach, self._rings, width, height)
         return queries + [Query(self.view, look, box, sweep=False) for box in boxes for look in looks]

@@ -16,7 +16,8 @@ def reach(profile: Profile, box: Box) -> float:
 
 
 def rings_to_cover(distance: float, crop_reach: float) -> int:
-    return min(max(math.ceil(math.log2(max(distance / crop_reach, 1))), 1), _MOST_RINGS)
+    """0 if the search crop at the prediction already does."""
+    return min(math.ceil(math.log2(max(distance / crop_reach, 1))), _MOST_RINGS)
 
 
 def tile(ring: int, index: int) -> Point:

@@ -18,9 +18,10 @@ from tracker_core.training.loop import Report
 def write_card(weights: Path, command: str, job: Job, report: Report, trial: Sequence[Scores] = ()) -> str:
     """`command` is empty for a run that was started from the window."""
     recipe, history, validation = job.recipe, report.history, report.validation
+    data = tables.escaped(" and ".join(job.data.names)) + ("" if job.start else ", and on nothing else")
     card = f"""# {recipe.tracker}, {recipe.profile.name} profile
 
-Trained by the recipe `{recipe.name}` on {tables.escaped(" and ".join(job.data.names))}, and on nothing else.
+Trained by the recipe `{recipe.name}` on {data}.
 {_beginning(job)}
 These are not the weights of the paper's authors.
 """

@@ -67,7 +67,7 @@ class MapSource:
         self._replay: Replay | None = None
 
     def match(self, run: Run, picture: Picture) -> Match:
-        from tracker_core.tracking.replay import Replay  # Loads torch.
+        from tracker_core.tracking.replay import Replay  # Slow to load.
 
         if self._replay is None or self._replay.run is not run:
             self._replay = Replay(self._clip, run)

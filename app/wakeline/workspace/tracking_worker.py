@@ -68,7 +68,7 @@ class TrackingWorker(QThread):
         self.download = done, total
 
     def _track(self) -> None:
-        from tracker_core.tracking.engine import Engine  # Loads torch, which the window must not wait for.
+        from tracker_core.tracking.engine import Engine  # Slow to load, and the window must not wait.
         from tracker_core.tracking.loading import load_matcher
 
         matcher = load_matcher(self._settings, downloading=self._report_download)
