@@ -1,5 +1,6 @@
 """The main window: the start page or a workbench, under the menus and the toolbar."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -70,6 +71,8 @@ class MainWindow(QMainWindow):
     def warm_up(self) -> None:
         # OpenCV's idle threads spin on cores that the window needs, and every picture has a worker anyway.
         cv2.setNumThreads(1)
+        # A tracker is mostly Python, and each of the window's calls into Qt may have to wait its turn.
+        sys.setswitchinterval(0.0005)
         self._loader.submit(warm_up, self._warmed_up, self.report)
 
     def open(self, path: Path | None, clip_path: Path | None = None) -> None:

@@ -15,7 +15,8 @@ from tracker_core.tracking.settings import Settings, Target
 from wakeline.workspace.tracking_worker import TrackingWorker
 from wakeline.workspace.viewer import Viewer
 
-_POLL_MS = 40
+_POLL_MS, _POLL_MS_A_TARGET, _LONGEST_POLL_MS = 40, 7, 250
+"""Drawing costs more with more targets, and takes its time from the tracker."""
 
 
 @dataclass
@@ -215,6 +216,8 @@ class Tracking(QObject):
 
     def _pace(self, worker: TrackingWorker) -> None:
         worker.seconds_a_frame = 1 / self._viewer.fps if self.real_time else 0
+        others = 0 if self.real_time or not self._job else len(self._job.owners) - 1
+        self._timer.setInterval(min(_POLL_MS + _POLL_MS_A_TARGET * others, _LONGEST_POLL_MS))
 
     def _stop_following(self) -> None:
         self.following = False
