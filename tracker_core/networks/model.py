@@ -55,7 +55,7 @@ def save_traced(weights_file: Path) -> None:
         arrays: dict[str, Any] = {
             name: np.frombuffer(graph, np.uint8) for name, graph in graphs._asdict().items()
         }
-        facts = {
+        facts: dict[str, Any] = {
             "tracker": weights.tracker,
             "threshold": weights.threshold,
             "digest": digest_of(weights_file),
