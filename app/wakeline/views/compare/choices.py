@@ -26,6 +26,7 @@ class Choices(QWidget):
         self._files: list[Path] = []
         self._offered = trackers.offered[:0]
         self.list = QListWidget()
+        self.list.setSpacing(3)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.against = {kind: QRadioButton(text) for kind, text in _AGAINST.items()}
         is_tracked = any(len(track.rows) > 1 for track in document.tracks.values())
