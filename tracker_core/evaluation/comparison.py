@@ -48,9 +48,7 @@ class Comparison:
     def add_own_tracks(self, project: Project) -> None:
         """Each target is paired with the track that overlaps it most."""
         frames = project.clip.frames
-        tracks = [Series.of_track(track, frames) for track in project.tracks.values()] or [
-            Series.blank(frames)
-        ]
+        tracks = [Series.of_track(track, frames) for track in project.tracks.values()]
         self.results[OWN_TRACKS] = {
             target: tracks[np.argmax([overlaps(track.boxes, truth.boxes).sum() for track in tracks])]
             for target, truth in self.truths.items()
@@ -93,23 +91,26 @@ def loaded_truths(paths: Sequence[Path], origin: int, frames: int) -> dict[str, 
 
 
 def project_truths(project: Project) -> dict[str, Series]:
-    references = project_video("", project).read()
-    truths = {track.name: each.truth for track, each in zip(project.tracks.values(), references, strict=True)}
     return _followable(
-        truths, "No track has two or more boxes yet. Track a target first, or load ground truth."
+        _tracks_as_truths(project),
+        "No track has two or more boxes yet. Track a target first, or load ground truth.",
     )
 
 
 def first_boxes(project: Project) -> dict[str, Series]:
     """Each track's first box and no other, from which a tracker runs to the clip's end."""
     starts = {}
-    for track, reference in zip(project.tracks.values(), project_video("", project).read(), strict=True):
-        truth = reference.truth
+    for name, truth in _tracks_as_truths(project).items():
         later = np.arange(len(truth)) != truth.visible.argmax()
-        starts[track.name] = replace(truth, boxes=np.where(later[:, None], np.nan, truth.boxes))
+        starts[name] = replace(truth, boxes=np.where(later[:, None], np.nan, truth.boxes))
     if not starts:
         raise WakelineError("There is no box to start from. Drag one round a target first.")
     return starts
+
+
+def _tracks_as_truths(project: Project) -> dict[str, Series]:
+    references = project_video("", project).read()
+    return {track.name: each.truth for track, each in zip(project.tracks.values(), references, strict=True)}
 
 
 def _followable(truths: dict[str, Series], otherwise: str) -> dict[str, Series]:

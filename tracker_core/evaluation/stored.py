@@ -13,7 +13,7 @@ from tracker_core.annotations.series import Series
 from tracker_core.annotations.track import Track
 from tracker_core.datasets.finding import find_videos
 from tracker_core.datasets.projects import as_truth
-from tracker_core.datasets.reference import Reference
+from tracker_core.datasets.reference import Reference, check_lines
 from tracker_core.datasets.single_target import origin_of, read_truth
 from tracker_core.errors import WakelineError
 from tracker_core.evaluation.measures import check_rules
@@ -217,8 +217,7 @@ def _confidences(path: Path, frames: int) -> np.ndarray:
         values = [float(line.strip() or 1) for line in read_lines(path)]
     except ValueError as error:
         raise WakelineError(f"{path}: should hold one number a line: {error}") from error
-    if len(values) != frames:
-        raise WakelineError(f"{path}: has {len(values)} lines for {frames} frames")
+    check_lines(path, len(values), frames)
     return np.nan_to_num(values)
 
 

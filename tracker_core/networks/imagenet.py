@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -63,10 +62,9 @@ def _fetch(progress: Progress | None) -> Path:
             if progress:
                 progress(int(self.n), int(self.total or 0))
 
-    # The model is public, so the person's token stays at home.
-    download = partial(hf_hub_download, REPOSITORY, _FILE, token=False)
     try:
-        return Path(download(tqdm_class=Reporter))
+        # The model is public, so the person's token stays at home.
+        return Path(hf_hub_download(REPOSITORY, _FILE, token=False, tqdm_class=Reporter))
     except CancelledError:
         raise
     except Exception as error:  # The hub's client passes on the errors of several transports.

@@ -70,4 +70,4 @@ class Belief:
         """Take note of a sighting, and say whether it is good enough to learn the target's look from."""
         self._unsure_run = 0 if logit >= self.sure_logit else self._unsure_run + 1
         self._usual = logit if self._usual is None else self._usual + _USUAL_RATE * (logit - self._usual)
-        return logit > max(self._threshold + _SURE_MARGIN, self._usual - _FADING)
+        return logit > max(self.sure_logit, self._usual - _FADING)
