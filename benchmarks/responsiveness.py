@@ -1,5 +1,6 @@
 """Gaps in the real window's event loop while it tracks, with the inspector and every overlay on."""
 
+import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -35,6 +36,7 @@ def gaps_until(done: Callable[[], object]) -> np.ndarray:
 
 def show_window(settings_folder: str) -> MainWindow:
     """With the trackers loaded, and settings that are not the user's."""
+    os.environ["WAKELINE_STATE"] = settings_folder
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings_folder)
     apply_theme(QApplication([]))
@@ -60,7 +62,7 @@ def main() -> None:
             targets = Case.of(video).targets
             boxes = [target.box for target in targets if target.first <= 1][: None if many else 1]
             for box in boxes:
-                bench.viewer.select(bench.document.add_track(0, box))
+                bench.roster.select(bench.document.add_track(0, box))
             window.tracker_choice.setCurrentIndex(TRACKERS.index(tracker))
             pressed = time.perf_counter()
             window.commands["track"].trigger()

@@ -19,7 +19,7 @@ def main() -> None:
         for name in ("cancel", "real_time", "track"):
             window.commands[name].trigger()
         gaps_until(lambda: not bench.tracking.is_active)
-        bench.viewer.select(3)
+        bench.roster.select(3)
         run = bench.document.tracks[3].runs[1]
         frame = next(frame for frame in range(_FRAME, len(run.steps)) if run.trace(frame).swept)
         bench.viewer.seek(frame)

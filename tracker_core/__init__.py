@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tracker_core.errors import WakelineError
     from tracker_core.geometry import Box
-    from tracker_core.library import TrackingCutShortError, export, open_clip, open_project, track
+    from tracker_core.library import TrackingCutShortError, detect, export, open_clip, open_project, track
     from tracker_core.tracking.results import State
     from tracker_core.tracking.settings import Settings, Target
 
@@ -17,6 +17,7 @@ __all__ = [
     "Target",
     "TrackingCutShortError",
     "WakelineError",
+    "detect",
     "export",
     "open_clip",
     "open_project",

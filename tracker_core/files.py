@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tracker_core.errors import WakelineError
@@ -28,7 +28,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has ended without error."""
     check_writable(path)
     destination = path.resolve()  # Replace a link's target, not the link.
-    scratch = destination.with_name(f".{uuid.uuid4().hex}.part")
+    scratch = destination.with_name(f".{path_key(path)}-{uuid.uuid4().hex}.part")
     try:
         yield scratch
         with scratch.open("rb+") as written:
@@ -41,6 +41,34 @@ def replacing(path: Path) -> Iterator[Path]:
         raise WakelineError(f"{path}: could not be written: {cause}") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def remove_scraps(path: Path) -> None:
+    """What a process that was killed while it wrote `path` has left. Nobody may be writing it now."""
+    with suppress(OSError):
+        for scrap in path.resolve().parent.glob(f".{path_key(path)}-*.part"):
+            scrap.unlink()
+
+
+def path_key(path: Path) -> str:
+    """The same for every spelling of a path, and fit for a file's name."""
+    return hashlib.sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()[:16]
+
+
+def stamp_of(path: Path) -> tuple[int, int] | None:
+    """It changes when the file does. None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def state_folder(name: str) -> Path:
+    """For what Wakeline keeps of its own accord."""
+    from platformdirs import user_state_path
+
+    return Path(os.environ.get("WAKELINE_STATE") or user_state_path("Wakeline", appauthor=False)) / name
 
 
 def write_text(path: Path, text: str) -> None:

@@ -40,11 +40,63 @@ class Box(NamedTuple):
     def moved(self, dx: float, dy: float) -> "Box":
         return Box(self.x + dx, self.y + dy, self.w, self.h)
 
-    def overlaps_frame(self, width: int, height: int) -> bool:
+    def overlaps_frame(self, width: float, height: float) -> bool:
         return self.x < width and self.y < height and self.x + self.w > 0 and self.y + self.h > 0
+
+    def pixels_within(self, width: int, height: int) -> "Box":
+        """The whole pixels of a frame that it touches. It is empty if there are none."""
+        left, top = min(max(math.floor(self.x), 0), width), min(max(math.floor(self.y), 0), height)
+        right, bottom = min(math.ceil(self.x + self.w), width), min(math.ceil(self.y + self.h), height)
+        return Box(left, top, max(right - left, 0), max(bottom - top, 0))
 
     def __str__(self) -> str:
         return ",".join(f"{value:g}" for value in self)
+
+
+class RotatedBox(NamedTuple):
+    """`box`, turned about its centre."""
+
+    box: Box
+    angle: float = 0.0
+    """Degrees, clockwise on the screen."""
+
+    @property
+    def upright(self) -> Box:
+        """The box that encloses it."""
+        if not self.angle:
+            return self.box
+        w, h = enclosing_sizes(np.array([[self.box.w, self.box.h, self.angle]]))[0].tolist()
+        return Box.around(self.box.centre, w, h)
+
+    def moved(self, dx: float, dy: float) -> "RotatedBox":
+        return RotatedBox(self.box.moved(dx, dy), self.angle)
+
+
+def enclosing_sizes(rotated: Floats) -> Floats:
+    """From rows of width, height and angle."""
+    w, h, angle = rotated.T
+    cos, sin = np.abs(np.cos(np.radians(angle))), np.abs(np.sin(np.radians(angle)))
+    return np.column_stack([w * cos + h * sin, w * sin + h * cos])
+
+
+def turned(point: Point, degrees: float, about: Point = (0, 0)) -> Point:
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    x, y = point[0] - about[0], point[1] - about[1]
+    return about[0] + x * cos - y * sin, about[1] + x * sin + y * cos
+
+
+def centres(boxes: Floats) -> Floats:
+    return boxes[..., :2] + boxes[..., 2:] / 2
+
+
+def boxes_around(places: Floats, sizes: Floats) -> Floats:
+    return np.concatenate([places - sizes / 2, sizes], axis=-1)
+
+
+def true_stretches(flags: np.ndarray) -> list[tuple[int, int]]:
+    """The start and stop of each run of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def check_box(box: Box, width: int, height: int) -> None:

@@ -17,7 +17,6 @@ def launch(path: Path | None) -> int:
     app.setOrganizationName("Wakeline")
     apply_theme(app)
     window = MainWindow()
-    window.resize(window.size().boundedTo(window.screen().availableSize()))
     sys.excepthook = lambda _kind, error, _traceback: window.report(error)
     # Ctrl+C asks about unsaved work like any other closing. Python sees signals only while its own code runs.
     signal.signal(signal.SIGINT, lambda *_: window.close())
@@ -25,6 +24,6 @@ def launch(path: Path | None) -> int:
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
     window.show()
-    window.open(path)
     QTimer.singleShot(100, window.warm_up)
+    QTimer.singleShot(0, lambda: window.begin(path))
     return app.exec()

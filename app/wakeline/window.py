@@ -6,26 +6,25 @@ from functools import partial
 from pathlib import Path
 
 import cv2
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from tracker_core import library
-from tracker_core.annotations import project_file
-from tracker_core.annotations.project import Project
+from tracker_core.annotations.journal import Leftover, leftovers
 from tracker_core.errors import WakelineError
-from tracker_core.media.clip import Clip
+from tracker_core.files import path_key, stamp_of
 from tracker_core.media.frame_files import IMAGE_SUFFIXES
 from tracker_core.tracking.settings import Settings
 from wakeline import actions
+from wakeline.menus import Commands
 from wakeline.views import dialogs, layouts, saving
 from wakeline.views.notice import Notice
 from wakeline.views.start_page import StartPage
 from wakeline.views.status_bar import StatusBar
 from wakeline.views.tracker_choice import TrackerChoice
 from wakeline.views.workbench import Workbench
-from wakeline.workspace.demo import open_demo
 from wakeline.workspace.latest import LatestWorker, message_of
+from wakeline.workspace.opening import Opened, open_demo, open_leftover, open_path
 from wakeline.workspace.recent import recent_paths, remember
 from wakeline.workspace.trackers import Trackers, examine_weights
 from wakeline.workspace.warm_up import warm_up
@@ -40,16 +39,19 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.resize(1440, 880)
+        self.resize(QSize(1440, 880).boundedTo(self.screen().availableSize()))
+        if isinstance(geometry := QSettings().value("layout/window"), QByteArray):
+            self.restoreGeometry(geometry)
         self.bench: Workbench | None = None
         self.notice, self.status = Notice(), StatusBar()
-        self.commands = actions.build_menus(self, self._perform)
+        self.commands = Commands(self, self._perform)
         self.trackers = Trackers(self)
         self.tracker_choice = TrackerChoice(self.trackers)
         self.tracker_choice.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tracker_choice.setToolTip("The tracker for the next run")
+        self.tracker_choice.setCurrentText(str(QSettings().value("tracker", "", str)))
         self.tracker_choice.currentIndexChanged.connect(self._apply_choices)
-        self.toolbar = actions.build_toolbar(self, self.commands, self.tracker_choice)
+        self.toolbar = self.commands.build_toolbar(self.tracker_choice)
         self.setStatusBar(self.status)
         self.setCentralWidget(QWidget())
         self._layout = layouts.column(self.centralWidget(), spacing=0)
@@ -62,6 +64,7 @@ class MainWindow(QMainWindow):
             "demo": lambda: self._opener.submit(open_demo, self._demo_opened, self.report),
             "close_clip": lambda: self._show_start_page() if self._may_discard() else None,
             "weights": self._load_weights,
+            "keys": lambda: self.commands.key_list().show(),
             "quit": self.close,
             "cancel": self._cancel,
             "full_screen": lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
@@ -75,15 +78,36 @@ class MainWindow(QMainWindow):
         sys.setswitchinterval(0.0005)
         self._loader.submit(warm_up, self._warmed_up, self.report)
 
-    def open(self, path: Path | None, clip_path: Path | None = None) -> None:
+    def open(self, path: Path | None) -> None:
         """In the background. Whatever is open stays so until the new clip has proved readable."""
         if path is None:
             return
         if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file():
             path = path.parent
-        self.status.showMessage(f"Opening {path.name}…")
-        job = partial(library.open_project, path, clip_path)
-        self._opener.submit(job, partial(self._opened, path), partial(self._not_opened, path))
+        leftover = next((each for each in leftovers() if path_key(each.source) == path_key(path)), None)
+        if not (leftover and self.offer(leftover)):
+            self.status.showMessage(f"Opening {path.name}…")
+            self._opener.submit(partial(open_path, path), partial(self._opened, path), self.report)
+
+    def offer(self, leftover: Leftover) -> bool:
+        """Whether the person takes back the work that a crash left."""
+        answer = dialogs.should_restore(self, leftover)
+        if answer:
+            self._opener.submit(
+                partial(open_leftover, leftover), partial(self._opened, leftover.source), self.report
+            )
+        elif answer is not None:
+            leftover.discard()
+            if self.bench is None:
+                self._show_start_page()
+        return bool(answer)
+
+    def begin(self, path: Path | None) -> None:
+        """With what was named on the command line; else with the work that a crash left, if any."""
+        if path:
+            self.open(path)
+        elif left := leftovers():
+            self.offer(left[0])
 
     def report(self, error: BaseException) -> None:
         self.status.clearMessage()
@@ -101,6 +125,8 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self._replace_page(QWidget())
+        QSettings().setValue("layout/window", self.saveGeometry())
+        QSettings().setValue("tracker", self.tracker_choice.currentText())
         self._opener.close()
         self._loader.close()
 
@@ -109,6 +135,7 @@ class MainWindow(QMainWindow):
             if spec.name in self._handlers:
                 self._handlers[spec.name]()
             elif self.bench and spec.switch:
+                self.commands.remember_switch(spec.name)
                 self._apply_choices()
             elif self.bench and spec.run:
                 spec.run(self.bench)
@@ -116,21 +143,18 @@ class MainWindow(QMainWindow):
             self.report(error)
         self._refresh()
 
-    def _opened(self, path: Path, opened: tuple[Project, Clip]) -> None:
-        if self._show_workbench(*opened, path if project_file.is_project(path) else None):
-            remember(path)
-            if notes := opened[1].notes:
-                self.notice.inform(f"{path.name}: {'; '.join(notes)}")
+    def _opened(self, path: Path, opened: Opened) -> None:
+        if not (bench := self._show_workbench(opened)):
+            return
+        remember(path)
+        notes = [f"{path.name}: {'; '.join(opened.clip.notes)}."] if opened.clip.notes else []
+        if text := " ".join([*notes, bench.keeper.warning]).strip():
+            self.notice.inform(text)
+        if opened.clip.is_missing:
+            saving.relink(bench, f"{notes[0]} Without it you can still edit and export the tracks.")
 
-    def _not_opened(self, path: Path, error: Exception) -> None:
-        self.report(error)
-        if isinstance(error, library.MissingClipError) and (
-            found := dialogs.locate_clip(self, str(error), path.parent)
-        ):
-            self.open(path, found)
-
-    def _demo_opened(self, opened: tuple[Project, Clip]) -> None:
-        if self._show_workbench(*opened, None, is_demo=True):
+    def _demo_opened(self, opened: Opened) -> None:
+        if self._show_workbench(opened, is_demo=True):
             self.notice.inform(_DEMO_HINT)
 
     def _load_weights(self) -> None:
@@ -148,26 +172,22 @@ class MainWindow(QMainWindow):
         if warning:
             self.notice.warn(warning)
 
-    def _show_workbench(
-        self, project: Project, clip: Clip, path: Path | None, *, is_demo: bool = False
-    ) -> bool:
+    def _show_workbench(self, opened: Opened, *, is_demo: bool = False) -> Workbench | None:
         self.status.clearMessage()
-        edited = self.bench.document if self.bench and self.bench.document.has_unsaved_work else None
+        if not self._may_discard():
+            return None
         # If the edits have just been saved to the very file that was read, what was read is out of date.
-        if not self._may_discard() or (edited and path and edited.is_saved_as(path)):
-            return False
-        bench = Workbench(
-            project, clip, path, self.trackers, [self.commands[name] for name in actions.TRANSPORT]
-        )
-        for failure in (bench.viewer.failed, bench.tracking.failed, bench.canvas.refused):
-            failure.connect(self.notice.warn)
-        for change in (
-            bench.viewer.changed,
-            bench.viewer.moved,
-            bench.tracking.changed,
-            bench.document.history.indexChanged,
+        if (
+            self.bench
+            and opened.path
+            and self.bench.keeper.holds(opened.path)
+            and opened.stamp != stamp_of(opened.path)
         ):
-            change.connect(self._refresh)
+            return None
+        self._replace_page(QWidget())  # It lets go of its file, which may be the same one.
+        bench = Workbench(opened, self.trackers, [self.commands[name] for name in actions.TRANSPORT])
+        bench.failed.connect(self.notice.warn)
+        bench.changed.connect(self._refresh)
         bench.told.connect(self.notice.inform)
         self.status.watch(bench)
         self.commands["real_time"].setChecked(is_demo)
@@ -175,10 +195,11 @@ class MainWindow(QMainWindow):
         self._replace_page(bench)
         self._apply_choices()
         bench.canvas.setFocus()
-        return True
+        return bench
 
     def _show_start_page(self) -> None:
-        page = StartPage(self.commands, recent_paths())
+        page = StartPage(self.commands, recent_paths(), leftovers())
+        page.leftover_chosen.connect(self.offer)
         page.recent_chosen.connect(self.open)
         self._replace_page(page)
 
@@ -202,29 +223,17 @@ class MainWindow(QMainWindow):
     def _apply_choices(self) -> None:
         if bench := self.bench:
             bench.tracking.settings = self.tracker_choice.settings
-            for spec in actions.SPECS:
-                if spec.switch:
-                    spec.switch(bench, self.commands[spec.name].isChecked())
+            self.commands.apply_switches(bench)
 
     def _cancel(self) -> None:
         self.notice.hide()
         if self.bench:
-            self.bench.canvas.cancel_drag()
+            self.bench.cancel()
 
     def _folder(self) -> Path:
         return next((path.parent for path in recent_paths()), Path.home())
 
     def _refresh(self) -> None:
-        bench = self.bench
-        for spec in actions.SPECS:
-            self.commands[spec.name].setEnabled(spec.when is None or (bench is not None and spec.when(bench)))
-        if bench is None:
-            self.setWindowTitle("Wakeline")
-            return
-        document = bench.document
-        self.setWindowTitle(f"{document.name}{' •' if document.has_unsaved_work else ''} – Wakeline")
-        actions.relabel(self.commands["undo"], f"Undo {document.history.undoText()}".strip())
-        actions.relabel(self.commands["redo"], f"Redo {document.history.redoText()}".strip())
-        actions.relabel(self.commands["play"], *(("Pause", "pause") if bench.is_moving else ("Play", "play")))
-        pause = ("Resume Tracking", "play-pause") if bench.tracking.is_paused else ("Pause Tracking", "pause")
-        actions.relabel(self.commands["pause"], *pause)
+        self.commands.refresh(bench := self.bench)
+        name = f"{bench.keeper.name}{' •' if bench.document.has_unsaved_work else ''} – " if bench else ""
+        self.setWindowTitle(f"{name}Wakeline")

@@ -4,13 +4,11 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.clips import numbered, write_folder
 from tracker_core import Box, Settings, State, Target, WakelineError, open_project
-from tracker_core.annotations.project import ClipFacts, Edit, Project
 from tracker_core.annotations.project_file import load_project, save_project
+from tracker_core.annotations.records import describe_track
 from tracker_core.annotations.retracking import stretches
 from tracker_core.annotations.track import Track
 from tracker_core.tracking.results import Step, Trace
@@ -33,7 +31,11 @@ def run_over(first, last, box=BOX):
 
 def contents(project):
     return [
-        (t.id, t.label, t.rows.tobytes(), [(n, run.method, run.steps.tobytes()) for n, run in t.runs.items()])
+        (
+            describe_track(t),
+            t.rows.tobytes(),
+            [(n, run.method, run.steps.tobytes()) for n, run in t.runs.items()],
+        )
         for t in project.tracks.values()
     ]
 
@@ -65,37 +67,6 @@ def test_tracking_stops_before_a_keyframe_and_goes_on_only_into_untracked_frames
     assert stretches(track, 25, 0) == stretches(track, 20, 20) == []
 
 
-frames, sides = st.integers(0, FRAMES - 1), st.floats(0.1, 500)
-changes = st.one_of(
-    st.builds(
-        lambda f, box: lambda t: t.with_box(f, box), frames, st.builds(Box, sides, sides, sides, sides)
-    ),
-    st.builds(lambda a, b: lambda t: t.with_run(run_over(a, b)), frames, frames),
-    st.builds(lambda text: lambda t: Track(t.id, text, t.rows, t.runs), st.text(max_size=8)),
-    st.just(lambda t: None),
-)
-
-
-@given(st.lists(st.tuples(st.integers(1, 3), changes), max_size=10))
-def test_any_edits_survive_saving_then_undo_and_redo(tmp_path_factory, script):
-    project = Project(ClipFacts(Path("/nowhere/clip"), FRAMES, 160, 96), fps=10, gsd=0.92)
-    edits, states = [], [contents(project)]
-    for number, change in script:
-        edits.append(Edit.setting(project, {number: change(project.tracks.get(number) or Track(number))}))
-        edits[-1].apply(project)
-        states.append(contents(project))
-    path = tmp_path_factory.getbasetemp() / "edits.h5"
-    save_project(project, path)
-    loaded = load_project(path)
-    assert (contents(loaded), loaded.clip, loaded.fps, loaded.gsd) == (states[-1], project.clip, 10, 0.92)
-    for edit, state in zip(reversed(edits), reversed(states[:-1]), strict=True):
-        edit.inverse().apply(project)
-        assert contents(project) == state
-    for edit in edits:
-        edit.apply(project)
-    assert contents(project) == states[-1]
-
-
 @pytest.fixture
 def saved(tmp_path):
     project, _ = open_project(write_folder(tmp_path / "job" / "clip", map(numbered, range(FRAMES))))
@@ -109,9 +80,11 @@ def test_a_project_finds_its_clip_after_either_kind_of_move(saved, tmp_path):
     assert open_project(tmp_path / "alone.h5")[1].path == saved.parent / "clip"
     moved = saved.parent.rename(tmp_path / "moved")
     assert open_project(moved / saved.name)[1].path == moved / "clip"
+    assert open_project(tmp_path / "alone.h5")[1].path == moved / "clip"  # By its name, a folder below.
+    (moved / "clip").rename(moved / "renamed")
     with pytest.raises(WakelineError, match="no longer at"):
         open_project(tmp_path / "alone.h5")
-    assert open_project(tmp_path / "alone.h5", moved / "clip")[0].tracks[1].label == "货船"
+    assert open_project(tmp_path / "alone.h5", moved / "renamed")[0].tracks[1].label == "货船"
 
 
 def test_a_clip_that_has_changed_is_refused(saved):
@@ -135,11 +108,26 @@ def test_newer_foreign_and_cut_files_are_refused(saved):
             load_project(saved)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_file_of_each_format_still_opens(version):
     project = load_project(Path(__file__).with_name(f"format-{version}.h5"))
     track = project.tracks[4]
     assert (track.label, track.keyframes, track.span, project.gsd) == ("货船", [0, 10], range(21), 0.92)
     assert [track.box_at(frame) for frame in (1, 7, 10)] == [BOX, None, OTHER]
     assert track.run_at(3).trace(3).offset == (3, 0) and track.run_at(3).trace(3).template_turn == 0
+    assert track.doubtful.tolist() == [frame not in (0, 10) for frame in range(21)]
     assert track.run_at(3).method == Method(Settings("siammca", kalman=False), 0.3, "digest")
+
+
+def test_format_3_keeps_what_it_added():
+    project = load_project(Path(__file__).with_name("format-3.h5"))
+    track = project.tracks[9]
+    assert (track.colour, track.attributes, track.locked, track.reviewed) == (
+        "#102030",
+        {"type": "渡轮"},
+        True,
+        True,
+    )
+    assert track.at(2).rotated == (OTHER, 30)
+    assert [mark.condition for mark in track] == ["manual", "hidden", "manual", "outside"]
+    assert (project.clip.times[3], project.searched) == (0.12, {5, 6})

@@ -46,7 +46,7 @@ def test_a_variable_rate_keeps_its_frames_and_times(tmp_path):
     times = np.cumsum([0] + [40] * 29 + [200] * 30).tolist()
     clip = open_clip(write_video(tmp_path / "uneven.mp4", 60, milliseconds=times, options=B_FRAMES))
     assert [number_on(clip.frame(index)) for index in (59, 45, 3)] == [59, 45, 3]
-    assert [clip.time(index) for index in range(60)] == pytest.approx(np.divide(times, 1000))
+    assert clip.times == pytest.approx(np.divide(times, 1000))
 
 
 def test_joined_recordings_whose_stamps_repeat_are_counted(tmp_path):

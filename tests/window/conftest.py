@@ -62,12 +62,15 @@ class Person:
         QTest.mouseMove(canvas, end)
         QTest.mouseRelease(canvas, button, modifier, end)
 
+    def click_on(self, point, modifier=PLAIN):
+        QTest.mouseClick(self.bench.canvas, LEFT, modifier, self.on_canvas(point))
+
     def draw(self, box, modifier=PLAIN):
         self.drag((box.x, box.y), (box.x + box.w, box.y + box.h), modifier=modifier)
 
     def scrub_to(self, frame):
         timeline = self.bench.transport.timeline
-        QTest.mouseClick(timeline, LEFT, PLAIN, QPoint(round(timeline.x_of(frame)), 30))
+        QTest.mouseClick(timeline.viewport(), LEFT, PLAIN, QPoint(round(timeline.x_of(frame)), 10))
         self.wait_for_frame(frame)
 
     def wait_for_frame(self, frame):
@@ -75,7 +78,10 @@ class Person:
 
     def track(self, keys="Ctrl+T"):
         self.press(keys)
-        self.wait(lambda: not self.bench.tracking.is_active)
+        self.wait_for_work()
+
+    def wait_for_work(self):
+        self.qtbot.waitUntil(lambda: not self.bench.is_busy, timeout=20 * PATIENCE_MS)
         self.wait_for_frame(self.bench.viewer.frame)
 
     def _answer(self, pending):
@@ -102,6 +108,7 @@ def themed(qapp):
 def person(qtbot, themed, tmp_path):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     window = MainWindow()
+    window.resize(1440, 880)
     with qtbot.waitExposed(window):
         window.show()
     yield Person(qtbot, window)

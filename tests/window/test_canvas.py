@@ -22,14 +22,14 @@ def test_stepping_scrubbing_typing_and_playing_show_exact_frames(person, tmp_pat
     person.open(write_video(tmp_path / "clip.mp4", 90, options={"g": "40", "bf": "3"}))
     viewer = person.bench.viewer
     shown = []
-    viewer.changed.connect(lambda: shown.append((viewer.picture.index, number_on(viewer.picture.levels[0]))))
+    viewer.changed.connect(lambda: shown.append((viewer.picture.index, number_on(viewer.picture.frame))))
     for key, frame in [
         ("F", 1),
         ("V", 11),
         ("D", 10),
         ("End", 89),
-        ("Right", 89),
-        ("Left", 88),
+        ("F", 89),
+        ("D", 88),
         ("C", 78),
         ("Home", 0),
     ]:
@@ -37,8 +37,7 @@ def test_stepping_scrubbing_typing_and_playing_show_exact_frames(person, tmp_pat
         person.wait_for_frame(frame)
     person.scrub_to(41)
     number = person.bench.transport.number
-    number.setFocus()
-    number.selectAll()
+    person.press("`")
     QTest.keyClicks(number, "81\r")
     person.wait_for_frame(81)
     person.press("Space")

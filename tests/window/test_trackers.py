@@ -86,7 +86,7 @@ def test_trackers_and_tracks_are_compared_with_ground_truth(with_ship, lane_set,
         "This project's tracks",
     ]
     assert min(map(float, column(panel.table, 1))) > 0.6
-    assert len(person.bench.canvas.guests) == 4
+    assert len(person.bench.canvas.scenery.guests) == 4
     along = panel.plots.along
     click(
         along.viewport(), along.mapFromScene(along.getViewBox().mapViewToScene(QPoint(40, 1))) + QPoint(0, 9)
@@ -95,7 +95,7 @@ def test_trackers_and_tracks_are_compared_with_ground_truth(with_ship, lane_set,
     person.answering(lambda: click(panel.export_button), tmp_path)
     assert "This project's tracks" in next(tmp_path.glob("*-comparison/summary.md")).read_text("utf-8")
     QTest.keyClick(panel, Qt.Key.Key_Escape)
-    assert not person.bench.canvas.guests
+    assert not person.bench.canvas.scenery.guests
 
 
 def test_fine_tuning_can_be_stopped_and_ends_by_offering_a_tracker(with_ship, lane, tmp_path, monkeypatch):

@@ -31,6 +31,7 @@ def test_open_draw_track_correct_save_reopen_and_export(at_lane, lane, lane_fold
     assert list(person.tracks[1]) == list(by_library)
 
     # From frame 60 on, the track is to be on the anchored ship: no tracker would go there by itself.
+    person.window.commands["repair"].trigger()
     person.scrub_to(60)
     person.drag(person.tracks[1].box_at(60).centre, lane.box(lane.movers[2], 60).centre)
     corrected = person.tracks[1].box_at(60)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
@@ -11,16 +12,18 @@ from tracker_core.media.clip import Clip
 
 @dataclass(frozen=True)
 class ClipFacts:
-    """Enough of a clip to know it again."""
+    """Enough of a clip to know it again, and to export without it."""
 
     path: Path
     frames: int
     width: int
     height: int
+    times: tuple[float, ...] = field(default=(), repr=False)
+    """Seconds since frame 0, if the clip knows."""
 
     @classmethod
     def of(cls, clip: Clip) -> "ClipFacts":
-        return cls(clip.path.absolute(), len(clip), clip.width, clip.height)
+        return cls(clip.path.absolute(), len(clip), clip.width, clip.height, tuple(clip.times))
 
     def check(self, clip: Clip) -> None:
         """Refuse a clip on which the project's boxes would mean something else."""
@@ -39,25 +42,31 @@ class Project:
     """The capture rate, where it was given. It overrides the clip's own times."""
     gsd: float | None = None
     """Metres a pixel."""
+    searched: frozenset[int] = frozenset()
+    """The cells of the overview that a person has looked at closely."""
 
-    def time(self, clip: Clip, frame: int) -> float | None:
-        return frame / self.fps if self.fps else clip.time(frame)
+    def time(self, frame: int) -> float | None:
+        if self.fps:
+            return frame / self.fps
+        return self.clip.times[frame] if frame < len(self.clip.times) else None
 
 
 @dataclass(frozen=True)
 class Edit:
-    """Whole tracks, by id, before and after. None is a track that does not exist."""
+    """New values: whole tracks by id, with None for one that is to go, and the project's fields by name."""
 
-    before: Mapping[int, Track | None]
-    after: Mapping[int, Track | None]
-
-    @classmethod
-    def setting(cls, project: Project, after: Mapping[int, Track | None]) -> "Edit":
-        return cls({number: project.tracks.get(number) for number in after}, after)
+    tracks: Mapping[int, Track | None] = field(default_factory=dict)
+    fields: Mapping[str, Any] = field(default_factory=dict)
 
     def apply(self, project: Project) -> None:
-        tracks = sorted({**project.tracks, **self.after}.items())
+        tracks = sorted({**project.tracks, **self.tracks}.items())
         project.tracks = {number: track for number, track in tracks if track is not None}
+        for name, value in self.fields.items():
+            setattr(project, name, value)
 
-    def inverse(self) -> "Edit":
-        return Edit(self.after, self.before)
+    def undoing(self, project: Project) -> "Edit":
+        """The edit that will bring the project back to how it is now."""
+        return Edit(
+            {number: project.tracks.get(number) for number in self.tracks},
+            {name: getattr(project, name) for name in self.fields},
+        )

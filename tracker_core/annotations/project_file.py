@@ -1,25 +1,25 @@
 """The project file. Its layout is in docs/formats.md."""
 
-import io
 import json
-import os
-from dataclasses import asdict
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
 
-from tracker_core.annotations.project import ClipFacts, Project
-from tracker_core.annotations.track import ROW, Track
+from tracker_core.annotations import records
+from tracker_core.annotations.project import Project
+from tracker_core.annotations.rows import NO_RUN, ROW, Flag, new_rows
+from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.files import MAX_ANNOTATION_BYTES, replacing
 from tracker_core.tracking.results import State
-from tracker_core.tracking.runs import STEP, Method, Run
-from tracker_core.tracking.settings import MAX_TRACKS, Settings
+from tracker_core.tracking.runs import STEP
+from tracker_core.tracking.settings import MAX_TRACKS
 
 SUFFIX = ".h5"
-_FORMAT, _VERSION = "wakeline-project", 2
+_FORMAT = "wakeline-project"
+_CHUNK_ROWS = 2**14
 
 
 def is_project(path: Path) -> bool:
@@ -28,30 +28,20 @@ def is_project(path: Path) -> bool:
 
 def save_project(project: Project, path: Path) -> None:
     tracks = list(project.tracks.values())
-    clip = asdict(project.clip) | {
-        "path": str(project.clip.path),
-        "relative": _relative(project.clip.path, path),
-    }
-    contents = {
-        "clip": clip,
-        "fps": project.fps,
-        "gsd": project.gsd,
-        "tracks": [_describe(t) for t in tracks],
-    }
+    contents = records.describe_project(project, path) | {"tracks": list(map(records.describe_track, tracks))}
     tables = {
         "contents": np.frombuffer(json.dumps(contents).encode(), np.uint8),
-        "boxes": np.concatenate([np.empty(0, ROW), *(track.rows for track in tracks)]),
-        "steps": np.concatenate([np.empty(0, STEP), *(run.steps for t in tracks for run in t.runs.values())]),
+        "times": np.array(project.clip.times, float),
+        "boxes": _stacked((track.rows for track in tracks), ROW),
+        "steps": _stacked((run.steps for track in tracks for run in track.runs.values()), STEP),
     }
-    # Built in memory: HDF5 leaves a file that it could not finish locked and half open.
-    snapshot = io.BytesIO()
-    with h5py.File(snapshot, "w") as file:
-        file.attrs.update(format=_FORMAT, version=_VERSION)
+    _check_size(path, sum(table.nbytes for table in tables.values()) + 2**24)
+    # Through a stream of ours: HDF5 leaves a file that it could not finish locked and half open.
+    with replacing(path) as scratch, scratch.open("w+b") as stream, h5py.File(stream, "w") as file:
+        file.attrs.update(format=_FORMAT, version=records.VERSION)
         for name, table in tables.items():
-            file.create_dataset(name, data=table, fletcher32=bool(len(table)))
-    _check_size(path, snapshot.getbuffer().nbytes)
-    with replacing(path) as scratch:
-        scratch.write_bytes(snapshot.getbuffer())
+            chunks = (min(len(table), _CHUNK_ROWS),) if len(table) else None
+            file.create_dataset(name, data=table, chunks=chunks, fletcher32=bool(chunks))
 
 
 def load_project(path: Path) -> Project:
@@ -62,75 +52,77 @@ def load_project(path: Path) -> Project:
         with path.open("rb") as stream, h5py.File(stream, "r") as file:
             if file.attrs.get("format") != _FORMAT:
                 raise WakelineError(f"{path}: is not a Wakeline project")
-            if (version := file.attrs["version"]) > _VERSION:
+            if (version := file.attrs["version"]) > records.VERSION:
                 raise WakelineError(
                     f"{path}: was saved by a newer Wakeline (format {version}); update to open it"
                 )
-            tables = [file[name] for name in ("contents", "boxes", "steps")]
+            tables = [file[name] for name in ("contents", "boxes", "steps")] + [
+                file.get("times", np.empty(0))
+            ]
             _check_size(path, sum(table.nbytes for table in tables))
-            contents, boxes, steps = (table[()] for table in tables)
-        return _project(path, json.loads(contents.tobytes()), boxes.astype(ROW), _with_todays_fields(steps))
+            contents, boxes, steps, times = (table[()] for table in tables)
+        return _project(path, version, json.loads(contents.tobytes()), boxes, steps, times)
     except PermissionError as error:
         raise WakelineError(f"{path}: cannot be read: {error.strerror}") from error
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError) as error:
+    except (OSError, LookupError, ValueError, TypeError, RuntimeError, OverflowError) as error:
         raise WakelineError(f"{path}: is damaged or not a Wakeline project ({error})") from error
 
 
-def _with_todays_fields(stored: np.ndarray) -> np.ndarray:
-    """Format 1 had no `template_turn`, since it turned no template."""
-    steps = np.zeros(len(stored), STEP)
-    for name in set(STEP.fields or ()) - ({"template_turn"} - set(stored.dtype.names or ())):
-        steps[name] = stored[name]
-    return steps
-
-
-def _describe(track: Track) -> dict[str, Any]:
-    runs = [
-        {
-            "id": number,
-            "steps": len(run.steps),
-            "threshold": run.method.threshold,
-            "weights_digest": run.method.weights_digest,
-            "settings": asdict(settings := run.method.settings)
-            | {"weights": settings.weights and str(settings.weights.absolute())},
-        }
-        for number, run in track.runs.items()
-    ]
-    return {"id": track.id, "label": track.label, "boxes": len(track.rows), "runs": runs}
-
-
-def _project(path: Path, contents: dict[str, Any], boxes: np.ndarray, steps: np.ndarray) -> Project:
-    if len(contents["tracks"]) > MAX_TRACKS:
+def _project(
+    path: Path,
+    version: int,
+    contents: records.Record,
+    boxes: np.ndarray,
+    steps: np.ndarray,
+    times: np.ndarray,
+) -> Project:
+    described = contents["tracks"]
+    if len(described) > MAX_TRACKS:
         raise WakelineError(f"{path}: is past the limit of {MAX_TRACKS:,} tracks")
-    clip = contents["clip"]
-    facts = ClipFacts(_find_clip(path, clip), clip["frames"], clip["width"], clip["height"])
-    if ((boxes["frame"] < 0) | (boxes["frame"] >= facts.frames) | (boxes["state"] > max(State))).any():
+    if version < 3:
+        boxes, steps = _filled(new_rows(boxes["frame"]), boxes), _filled(np.zeros(len(steps), STEP), steps)
+    if (boxes.dtype, steps.dtype) != (ROW, STEP):
+        raise ValueError("a table has other columns than it should")
+    project = records.project_from(contents, times, path)
+    frames = boxes["frame"]
+    if ((frames < 0) | (frames >= project.clip.frames) | (boxes["state"] > max(State))).any():
         raise ValueError("a box has a frame or a state that does not exist")
-    project = Project(facts, fps=contents["fps"], gsd=contents["gsd"])
-    for track in contents["tracks"]:
-        runs = {}
-        for run in track["runs"]:
-            weights = run["settings"]["weights"]
-            settings = Settings(**run["settings"] | {"weights": weights and Path(weights)})
-            own, steps = np.split(steps, [run["steps"]])
-            runs[run["id"]] = Run(Method(settings, run["threshold"], run["weights_digest"]), own)
-        rows, boxes = np.split(boxes, [track["boxes"]])
-        project.tracks[track["id"]] = Track(track["id"], track["label"], rows, runs)
+    own_rows = _cut(boxes, [track["boxes"] for track in described])
+    own_steps = iter(_cut(steps, [run["steps"] for track in described for run in track["runs"]]))
+    for record, rows in zip(described, own_rows, strict=True):
+        track = project.tracks[record["id"]] = records.track_from(record, rows, own_steps)
+        if version < 3:
+            _flag_doubts(track)
     return project
 
 
-def _relative(clip: Path, project: Path) -> str | None:
-    try:
-        return Path(os.path.relpath(clip.resolve(), project.resolve().parent)).as_posix()
-    except ValueError:  # On another drive.
-        return None
+def _stacked(tables: Iterable[np.ndarray], kind: np.dtype) -> np.ndarray:
+    """As plain bytes, which NumPy copies many times faster than it does field by field."""
+    plain = np.dtype((np.void, kind.itemsize))
+    return np.concatenate([np.empty(0, plain), *(table.view(plain) for table in tables)]).view(kind)
 
 
-def _find_clip(project: Path, clip: dict[str, Any]) -> Path:
-    """Where it lay in relation to the project, in case the two moved together; else where it was."""
-    if clip["relative"] is not None and (beside := project.resolve().parent / clip["relative"]).exists():
-        return beside.resolve()
-    return Path(clip["path"])
+def _cut(table: np.ndarray, lengths: list[int]) -> list[np.ndarray]:
+    if sum(lengths) != len(table):
+        raise ValueError("a table is not as long as it should be")
+    return np.split(table, np.cumsum(lengths, dtype=int))[:-1]
+
+
+def _filled(blank: np.ndarray, stored: np.ndarray) -> np.ndarray:
+    """Earlier formats lack some of today's columns."""
+    for name in stored.dtype.names or ():
+        blank[name] = stored[name]
+    return blank
+
+
+def _flag_doubts(track: Track) -> None:
+    """Formats 1 and 2 left them to be worked out from the runs."""
+    rows = track.rows
+    doubtful = np.isin(rows["state"], (State.PREDICTED, State.LOST))
+    for number in set(rows["run"].tolist()) - {NO_RUN}:
+        run, own = track.runs[number], (rows["run"] == number) & (rows["state"] != State.MANUAL)
+        doubtful[own] |= run.doubtful[np.abs(rows["frame"][own] - run.steps["frame"][0])]
+    rows["flags"] = doubtful * Flag.DOUBTFUL
 
 
 def _check_size(path: Path, size: int) -> None:

@@ -1,7 +1,7 @@
 """Which stretches of a track a press of "Track" covers."""
 
+from tracker_core.annotations.rows import is_seen
 from tracker_core.annotations.track import Track
-from tracker_core.tracking.results import State
 from tracker_core.tracking.settings import Target
 
 
@@ -12,13 +12,13 @@ def stretches(track: Track, frame: int, end: int) -> list[Target]:
     was not seen on `frame`, it starts where it last was: a predicted box holds only what hides it.
     """
     direction = 1 if end >= frame else -1
-    seen = track.rows["frame"][track.rows["state"] <= State.TRACKED][::direction]
-    seen = seen[(frame - seen) * direction >= 0]
-    if frame == end or not len(seen):
+    seen = track.rows["frame"][is_seen(track.rows)][::direction]
+    behind = seen[(frame - seen) * direction >= 0]
+    if frame == end or not len(behind):
         return []
-    frame = int(seen[-1])
+    frame = int(behind[-1])
     ahead = range(frame + direction, end + direction, direction)
-    keyframes = [keyframe for keyframe in track.keyframes[::direction] if keyframe in ahead]
+    keyframes = [each for each in track.keyframes[::direction] if each in ahead and each in seen]
     stops = [keyframe - direction for keyframe in keyframes]
     targets = []
     for first, last in zip([frame, *keyframes], [*stops, end], strict=True):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tracker_core.annotations.rows import Flag, has
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import Floats
 from tracker_core.tracking.results import State
@@ -35,7 +36,9 @@ class Series:
 
     @classmethod
     def of_track(cls, track: Track, frames: int) -> "Series":
-        return cls.of_rows(track.rows, range(frames))
+        series = cls.of_rows(track.rows, range(frames))
+        hidden = track.rows["frame"][has(track.rows, Flag.HIDDEN)]
+        return series.hiding(np.isin(np.arange(frames), hidden))
 
     def __len__(self) -> int:
         return len(self.boxes)

@@ -2,46 +2,56 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from tracker_core.geometry import Box
+from tracker_core.annotations.heading import courses
+from tracker_core.annotations.rows import (
+    NO_RUN,
+    ROW,
+    TO_CHECK,
+    Mark,
+    has,
+    has_box,
+    is_pinned,
+    marks,
+    new_rows,
+    rows_of_run,
+)
+from tracker_core.geometry import Box, Floats, RotatedBox, centres
 from tracker_core.tracking.results import State
-from tracker_core.tracking.runs import BOX_FIELDS, Run
-
-ROW = np.dtype([*BOX_FIELDS, ("run", "<i4")])
-NO_RUN = -1
-
-
-class Mark(NamedTuple):
-    """A track on one frame."""
-
-    frame: int
-    box: Box | None
-    score: float
-    state: State
+from tracker_core.tracking.runs import Run
 
 
 @dataclass(frozen=True, eq=False)
 class Track:
     id: int
     label: str = ""
+    """Its class."""
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, ROW))
     """In order of frame, at most one a frame."""
     runs: Mapping[int, Run] = field(default_factory=dict)
     """The runs that `rows` came from."""
+    colour: str = ""
+    """As #rrggbb, if one was chosen."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    locked: bool = False
+    shown: bool = True
+    reviewed: bool = False
+    proposed: bool = False
+    """Found by detection, and not yet accepted."""
 
     def __iter__(self) -> Iterator[Mark]:
         """Every frame from the first to the last. One that was never marked is lost."""
-        marks = {mark.frame: mark for mark in _marks(self.rows)}
-        return (marks.get(frame) or Mark(frame, None, 0.0, State.LOST) for frame in self.span)
+        known = {mark.frame: mark for mark in marks(self.rows)}
+        return (known.get(frame) or Mark(frame, None, 0.0, State.LOST) for frame in self.span)
 
     @property
     def name(self) -> str:
         return f"{self.id}  {self.label}" if self.label else f"Track {self.id}"
 
-    @property
+    @cached_property
     def span(self) -> range:
         frames = self.rows["frame"]
         return range(frames[0], frames[-1] + 1) if len(frames) else range(0)
@@ -53,29 +63,34 @@ class Track:
     @property
     def doubtful(self) -> np.ndarray:
         """For each of `rows`, whether a person should check it."""
-        flags = np.isin(self.rows["state"], (State.PREDICTED, State.LOST))
-        for number, run in self.runs.items():
-            own = (self.rows["run"] == number) & (self.rows["state"] != State.MANUAL)
-            flags[own] |= run.doubtful[np.abs(self.rows["frame"][own] - run.steps["frame"][0])]
-        return flags
+        return has(self.rows, TO_CHECK)
+
+    def positions(self, first: int, last: int) -> slice:
+        """Where the rows of those frames, inclusive, stand."""
+        span = self.span
+        if len(span) == len(self.rows):
+            return slice(max(first - span.start, 0), max(last + 1 - span.start, 0))
+        return slice(*self.rows["frame"].searchsorted([first, last + 1]).tolist())
 
     def between(self, first: int, last: int) -> np.ndarray:
-        """The rows of those frames, inclusive."""
-        start, stop = self.rows["frame"].searchsorted([first, last + 1])
-        return self.rows[start:stop]
+        return self.rows[self.positions(first, last)]
 
     def at(self, frame: int) -> Mark | None:
-        return next(_marks(self.between(frame, frame)), None)
+        return next(marks(self.between(frame, frame)), None)
 
     def box_at(self, frame: int) -> Box | None:
         mark = self.at(frame)
         return mark.box if mark else None
 
+    def nearest_box(self, frame: int) -> Mark | None:
+        boxed = self.rows[has_box(self.rows)]
+        return self.at(int(boxed["frame"][np.abs(boxed["frame"] - frame).argmin()])) if len(boxed) else None
+
     def run_at(self, frame: int) -> Run | None:
         rows = self.between(frame, frame)
         return self.runs.get(int(rows["run"][0])) if len(rows) else None
 
-    def ground_shifts(self, rows: np.ndarray) -> np.ndarray:
+    def ground_shifts(self, rows: np.ndarray) -> Floats:
         """How far the ground moved from each of some consecutive rows to the last, where the runs know."""
         moves = np.zeros((len(rows), 2))
         for number in self.runs.keys() & set(rows["run"].tolist()):
@@ -86,34 +101,43 @@ class Track:
             moves[own[known]] = steps["offset"][after[known]] - steps["offset"][before[known]]
         return moves[::-1].cumsum(axis=0)[::-1]
 
-    def with_box(self, frame: int, box: Box) -> "Track":
+    def with_box(self, frame: int, box: Box | RotatedBox) -> "Track":
         """With a box placed by hand, which no run will replace."""
-        return self._overlaid(np.array([(frame, box, 1.0, State.MANUAL, NO_RUN)], ROW), self.runs)
+        shape = box if isinstance(box, RotatedBox) else RotatedBox(box)
+        row = new_rows([frame], shape.upright, State.MANUAL)
+        if shape.angle:
+            row["rotated"] = shape.box.w, shape.box.h, shape.angle
+        return self.overlaid(row)
 
     def with_run(self, run: Run) -> "Track":
-        """With a run's boxes on every frame that has none placed by hand."""
+        """With a run's boxes on every frame on which a person has said nothing."""
         if not len(run.steps):
             return self
         number = max(self.runs, default=0) + 1
-        rows = np.empty(len(run.steps), ROW)
-        for name, *_ in BOX_FIELDS:
-            rows[name] = run.steps[name]
-        rows["run"] = number
-        keep = ~np.isin(rows["frame"], self.keyframes)
-        start = self.at(int(rows["frame"][0]))
-        if start is not None:
+        rows = self.rows_from(run, number)
+        keep = ~np.isin(rows["frame"], self.rows["frame"][is_pinned(self.rows)])
+        if len(start := self.between(first := int(rows["frame"][0]), first)):
             # Starting from a box does not make it the person's; and they may have moved it meanwhile.
-            rows["state"][0], rows["score"][0] = start.state, start.score
-            keep[0] = start.state is State.MANUAL and start.box == tuple(rows["box"][0])
-        return self._overlaid(rows[keep], {**self.runs, number: run})
+            keep[0] = start["state"][0] == State.MANUAL and (start["box"][0] == rows["box"][0]).all()
+            rows[0], rows["run"][0] = start[0], number
+        return replace(self.overlaid(rows[keep], {number: run}), reviewed=False)
 
-    def _overlaid(self, new: np.ndarray, runs: Mapping[int, Run]) -> "Track":
+    def rows_from(self, run: Run, number: int) -> np.ndarray:
+        """A run's rows. If it began on a rotated box, they have that box, turning with the course."""
+        rows = rows_of_run(run, number)
+        if (start := self.at(int(rows["frame"][0]))) and start.rotated:
+            boxed = has_box(rows)
+            places = centres(rows["box"][boxed]) - run.steps["offset"][boxed]
+            rows["rotated"][boxed] = *start.rotated.box[2:], start.rotated.angle
+            if (course := courses(rows["frame"][boxed], places)) is not None:
+                rows["rotated"][boxed, 2] += course - course[0]
+        return rows
+
+    def overlaid(self, new: np.ndarray, runs: Mapping[int, Run] | None = None) -> "Track":
+        """With `new` in place of the rows of the same frames. `runs` are any more that they refer to."""
         rows = np.concatenate([self.rows[~np.isin(self.rows["frame"], new["frame"])], new])
-        rows = rows[rows["frame"].argsort(kind="stable")]
-        used = set(np.unique(rows["run"]).tolist())
-        return replace(self, rows=rows, runs={number: run for number, run in runs.items() if number in used})
+        return self.with_rows(rows[rows["frame"].argsort(kind="stable")], runs)
 
-
-def _marks(rows: np.ndarray) -> Iterator[Mark]:
-    for frame, box, score, state in zip(*(rows[name].tolist() for name, *_ in BOX_FIELDS), strict=True):
-        yield Mark(frame, None if state == State.LOST else Box(*box), score, State(state))
+    def with_rows(self, rows: np.ndarray, runs: Mapping[int, Run] | None = None) -> "Track":
+        known, used = {**self.runs, **(runs or {})}, set(np.unique(rows["run"]).tolist()) - {NO_RUN}
+        return replace(self, rows=rows, runs={number: known[number] for number in sorted(used)})

@@ -3,18 +3,18 @@
 import csv
 import math
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from tracker_core.analysis.kinematics import ground_velocities
 from tracker_core.annotations.project import Project
-from tracker_core.annotations.track import NO_RUN, ROW, Track
+from tracker_core.annotations.rows import NO_RUN, ROW
+from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.files import replacing
 from tracker_core.formats.text import decimal, inert, read_lines
-from tracker_core.media.clip import MAX_FRAMES, Clip
+from tracker_core.media.clip import MAX_FRAMES
 from tracker_core.tracking.results import State
 from tracker_core.tracking.runs import NO_BOX
 
@@ -22,8 +22,8 @@ _COLUMNS = ["track", "frame", "x", "y", "w", "h", "score", "state", "label", "ti
 _NEEDED = _COLUMNS[1:6]
 
 
-def write_csv(project: Project, clip: Clip, path: Path) -> None:
-    time = partial(project.time, clip)
+def write_csv(project: Project, path: Path) -> None:
+    time = project.time
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(_COLUMNS + (["speed_mps", "course_deg"] if project.gsd else []) + ["doubtful"])
@@ -31,7 +31,7 @@ def write_csv(project: Project, clip: Clip, path: Path) -> None:
             label = inert(track.label)
             velocities = ground_velocities(track, time) if project.gsd else {}
             trusted = set(track.rows["frame"][~track.doubtful].tolist())
-            for frame, box, score, state in track:
+            for frame, box, score, state, *_ in track:
                 place = map(decimal, box or [None] * 4)
                 row = [track.id, frame, *place, decimal(score), state, label, decimal(time(frame), 6)]
                 if project.gsd:
@@ -101,7 +101,7 @@ def _row(cells: dict[str, str]) -> tuple[int, int, tuple[object, ...]]:
         values = tuple(map(number, "xywh"))
         if min(values[2:]) > 0:
             box, state = values, State[name]
-    return int(number("track", 1)), frame, (frame, box, number("score", 1), state, NO_RUN)
+    return int(number("track", 1)), frame, (frame, box, number("score", 1), state, NO_RUN, 0, NO_BOX[:3])
 
 
 def _speed_and_course(velocity: tuple[float, float] | None, gsd: float) -> list[str]:

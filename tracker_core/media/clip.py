@@ -1,7 +1,7 @@
 """What every clip offers, whatever it is stored as."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +20,9 @@ class Clip(ABC):
     """
 
     kind: str
+    is_missing = False
+    times: Sequence[float] = ()
+    """Seconds from frame 0 to each frame, if the clip knows."""
 
     def __init__(self, path: Path, length: int, width: int, height: int, fps: float | None) -> None:
         check_size(path, width, height)
@@ -48,10 +51,6 @@ class Clip(ABC):
     def check_frame(self, index: int) -> None:
         if not 0 <= index < len(self):
             raise WakelineError(f"{self.path}: has no frame {index}: its frames are 0 to {len(self) - 1}")
-
-    def time(self, index: int) -> float | None:
-        """Seconds since frame 0, if the clip knows."""
-        return None
 
     def frame_name(self, index: int) -> str:
         return self.path.name

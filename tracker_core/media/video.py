@@ -32,7 +32,7 @@ class VideoClip(Clip):
         self._next: int | None = None
         with self._naming_errors():
             self._index = VideoIndex.of(path)
-        times = self._index.times
+        self.times = times = self._index.times
         if not times:
             raise WakelineError(f"{path}: holds no frame that can be decoded")
         with self:
@@ -41,9 +41,6 @@ class VideoClip(Clip):
         width, height = self._stored_size[:: -1 if self._quarter_turns % 2 else 1]
         fps = (len(times) - 1) / times[-1] if times[-1] else self._index.nominal_fps
         super().__init__(path, len(times), width, height, fps)
-
-    def time(self, index: int) -> float:
-        return self._index.times[index]
 
     def frames(self, indices: range) -> Iterator[Image]:
         if indices.step > 0:

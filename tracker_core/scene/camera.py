@@ -42,7 +42,7 @@ class _Key:
         grey = cv2.cvtColor(patch.pixels, cv2.COLOR_BGR2GRAY)
         faintest = np.interp(cv2.meanStdDev(grey)[1].item(), _CONTRASTS, _FAINTEST_CORNERS)
         ground = (cv2.cornerMinEigenVal(grey, 5) > faintest).astype(np.uint8)
-        x, y = np.subtract(target.centre, patch.origin) / patch.shrink
+        x, y = patch.within(target.centre)
         cv2.circle(
             ground, (round(x), round(y)), round(0.6 * max(target[2:]) / patch.shrink + 6), 0, cv2.FILLED
         )

@@ -36,6 +36,10 @@ class Patch(NamedTuple):
             pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
         return cls(pixels, (left, top), shrink)
 
+    def within(self, point: Point) -> Point:
+        """A point of the frame, in the patch's own pixels."""
+        return (point[0] - self.origin[0]) / self.shrink, (point[1] - self.origin[1]) / self.shrink
+
     def crop(self, centre: Point, side: float, size: int, onto: Image | None = None) -> Image:
         """Resample a square to `size` pixels. Past the patch, `onto` shows through, or the edge repeats."""
         step = side / size / self.shrink

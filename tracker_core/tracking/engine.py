@@ -1,7 +1,7 @@
 """The engine that the window, the command line and the library all drive."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -9,12 +9,14 @@ from tracker_core.errors import WakelineError
 from tracker_core.geometry import Image
 from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
-from tracker_core.tracking.follower import Follower
+from tracker_core.progress import Progress
+from tracker_core.tracking.crew import Crew
 from tracker_core.tracking.lean import one_opencv_thread
 from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.matches import Match
-from tracker_core.tracking.queries import Query, View
+from tracker_core.tracking.queries import Query
 from tracker_core.tracking.results import Step
+from tracker_core.tracking.runs import Recording, Run
 from tracker_core.tracking.settings import MAX_TRACKS, Target
 
 
@@ -35,7 +37,7 @@ class FrameResult:
 
 
 class Engine:
-    """Steps all the targets of a frame in one batch. No target's result depends on the others."""
+    """Follows each target over its own frames, decoding each frame once for all of them."""
 
     def __init__(self, clip: Clip, targets: Sequence[Target], matcher: Matcher) -> None:
         if len(targets) > MAX_TRACKS:
@@ -54,59 +56,39 @@ class Engine:
         for number, span in enumerate(self._spans):
             starting[span.start, span.step].append(number)
         for frames in self._passes:
-            followers: dict[int, Follower] = {}
+            crew = Crew(self._matcher)
             with one_opencv_thread(), closing(read_ahead(self._clip, frames)) as images:
                 for index, image in zip(frames, images, strict=True):
-                    steps = self._advance(followers, index, image)
-                    steps |= self._start(followers, starting.get((index, frames.step), []), index, image)
-                    self._remember(followers.values())
-                    yield FrameResult(
-                        index, image, steps, self._matcher, {n: f.asked for n, f in followers.items()}
-                    )
-                    followers = {n: f for n, f in followers.items() if self._spans[n][-1] != index}
+                    steps = crew.advance(index, image)
+                    if numbers := starting.get((index, frames.step)):
+                        steps |= crew.start({n: self._targets[n].box for n in numbers}, index, image)
+                    asked = {number: follower.asked for number, follower in crew.followers.items()}
+                    yield FrameResult(index, image, steps, self._matcher, asked)
+                    for number in steps:
+                        if self._spans[number][-1] == index:
+                            del crew.followers[number]
 
-    def _start(
-        self, followers: dict[int, Follower], numbers: list[int], index: int, image: Image
-    ) -> dict[int, Step]:
-        if not numbers:
-            return {}
-        view, boxes, matcher = View(image), [self._targets[number].box for number in numbers], self._matcher
-        templates = matcher.templates([(view, box) for box in boxes], first=True)
-        queries = [
-            Query(view, template, box, sweep=False) for template, box in zip(templates, boxes, strict=True)
-        ]
-        matches = matcher.match(queries, matcher.profile.search_size)
-        for number, query, match in zip(numbers, queries, matches, strict=True):
-            followers[number] = Follower(matcher, index, query, match)
-        return {number: followers[number].start() for number in numbers}
 
-    def _advance(self, followers: dict[int, Follower], index: int, image: Image) -> dict[int, Step]:
-        """A glance, a whole search crop, then the partition search: each only for those still not seen."""
-        profile = self._matcher.profile
-        questions = [(follower, follower.begin(index, image)) for follower in followers.values()]
-        if profile.glance_size:
-            self._ask([pair for pair in questions if pair[0].is_steady], profile.glance_size, Follower.glance)
-        if questions := [pair for pair in questions if not pair[0].is_seen]:
-            self._ask(questions, profile.search_size, Follower.judge)
-            wider = [(follower, query) for follower, _ in questions for query in follower.wider_queries()]
-            self._ask(wider, profile.search_size, Follower.judge)
-        return {number: follower.finish() for number, follower in followers.items()}
+class Recorder:
+    """For those who want the runs, and not each frame as it comes."""
 
-    def _ask(
-        self,
-        questions: list[tuple[Follower, Query]],
-        size: int,
-        tell: Callable[[Follower, Query, Match], None],
-    ) -> None:
-        matches = self._matcher.match([query for _, query in questions], size)
-        for (follower, query), match in zip(questions, matches, strict=True):
-            tell(follower, query, match)
+    def __init__(self, clip: Clip, targets: Sequence[Target], matcher: Matcher) -> None:
+        self._engine = Engine(clip, targets, matcher)
+        self._recordings = [Recording(matcher.method) for _ in targets]
 
-    def _remember(self, followers: Collection[Follower]) -> None:
-        sightings = [(follower.view, follower.estimate) for follower in followers if follower.wants_template]
-        templates = iter(self._matcher.templates(sightings, first=False))
-        for follower in followers:
-            follower.remember(next(templates) if follower.wants_template else None)
+    @property
+    def runs(self) -> list[Run]:
+        """As far as they have come, also after an error."""
+        return [recording.run() for recording in self._recordings]
+
+    def record(self, progress: Progress | None = None) -> list[Run]:
+        with closing(self._engine.run()) as results:
+            for done, result in enumerate(results, 1):
+                for position, step in result.steps.items():
+                    self._recordings[position].add(step)
+                if progress:
+                    progress(done, len(self._engine))
+        return self.runs
 
 
 def _passes(spans: list[range]) -> list[range]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tracker_core.geometry import Box
+from tracker_core.geometry import Box, boxes_around, centres
 from tracker_core.tracking.results import State, Step, Trace
 from tracker_core.tracking.settings import Settings
 
@@ -97,11 +97,11 @@ def _bridge(gap: np.ndarray) -> None:
     tracker had them."""
     inner, ends = gap[1:-1], gap[[0, -1]]
     share = np.arange(1, len(gap) - 1)[:, None] / (len(gap) - 1)
-    start, end = ends["box"][:, :2] + ends["box"][:, 2:] / 2 - ends["offset"]
+    start, end = centres(ends["box"]) - ends["offset"]
     # A filter's smoother would trust the speed going in. A cover's edge has slowed it, so it gets half a say.
     coasted = gap["velocity"][0] * (len(gap) - 1)
     bend = (coasted - (end - start)) * (share - (3 * share**2 - share**3) / 2) / 2
     sizes = ends["box"][0, 2:] + share * (ends["box"][1, 2:] - ends["box"][0, 2:])
-    centres = start + share * (end - start) + bend + inner["offset"]
+    places = start + share * (end - start) + bend + inner["offset"]
     predicted = inner["state"] == State.PREDICTED
-    inner["box"][predicted] = np.hstack([centres - sizes / 2, sizes])[predicted]
+    inner["box"][predicted] = boxes_around(places, sizes)[predicted]

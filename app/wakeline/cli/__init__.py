@@ -7,12 +7,13 @@ from collections.abc import Callable
 import typer
 
 from tracker_core.errors import WakelineError
-from wakeline.cli import evaluate, frame, info, score, track, train, window
+from wakeline.cli import detect, evaluate, frame, info, score, track, train, window
 from wakeline.cli.terminal import say
 
 _COMMANDS: dict[str, Callable[..., int | None]] = {
     "open": window.open_window,
     "track": track.track,
+    "detect": detect.detect,
     "info": info.info,
     "frame": frame.frame,
     "score": score.score,

@@ -14,7 +14,7 @@ def info(
     """Print the facts of a clip."""
     from tracker_core.library import open_project
 
-    project, clip = open_project(source)
+    project, clip = open_project(source, without_clip=True)
     fps = project.fps or clip.fps
     facts: dict[str, Any] = {
         "path": str(project.clip.path),

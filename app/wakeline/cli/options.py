@@ -2,11 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tracker_core.errors import WakelineError
+
+if TYPE_CHECKING:
+    from tracker_core.geometry import Box
 
 ClipArgument = Annotated[
     Path, typer.Argument(metavar="CLIP", help="A video, a folder of frames or a project.")
@@ -23,6 +26,38 @@ EaoRangeOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with the curves.")]
 DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+OutOption = Annotated[Path, typer.Option(help="Ends in .csv, .txt (OTB) or .h5 (a project).")]
+TrackerOption = Annotated[
+    str | None, typer.Option(help="siammas or siammca. [default: siammas, or that of --weights]")
+]
+ProfileOption = Annotated[str, typer.Option(help="auto, compact or paper.")]
+WeightsOption = Annotated[
+    Path | None, typer.Option(help="From `wakeline train`, or a checkpoint of SiamBAN or SiamFC.")
+]
+GsdOption = Annotated[
+    float | None, typer.Option(metavar="METRES", help="A pixel's side; adds speed and course.")
+]
+FpsOption = Annotated[float | None, typer.Option(help="The capture rate, in place of the clip's own times.")]
+
+
+def check_out(source: Path, out: Path) -> None:
+    from tracker_core.library import check_export
+
+    check_export(out)
+    if out.exists() and source.exists() and out.samefile(source):
+        raise WakelineError(
+            f"{out}: is the project being read, whose tracks would be lost; choose another --out"
+        )
+
+
+def parse_box(text: str, option: str) -> "Box":
+    from tracker_core.geometry import Box
+
+    try:
+        x, y, w, h = map(float, re.split(r"\s*,\s*|\s+", text.strip()))
+    except ValueError:
+        raise WakelineError(f"{option} {text!r} is not of the form x,y,w,h") from None
+    return Box(x, y, w, h)
 
 
 def tracker_for(tracker: str | None, weights: Path | None) -> str:

@@ -1,13 +1,23 @@
 """`wakeline track`."""
 
-import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tracker_core.errors import WakelineError
-from wakeline.cli.options import ClipArgument, DeviceOption, tracker_for
+from wakeline.cli.options import (
+    ClipArgument,
+    DeviceOption,
+    FpsOption,
+    GsdOption,
+    OutOption,
+    ProfileOption,
+    TrackerOption,
+    WeightsOption,
+    check_out,
+    parse_box,
+    tracker_for,
+)
 from wakeline.cli.terminal import download_reporter, progress_bar, say, warn_of_unused_gpu
 
 if TYPE_CHECKING:
@@ -25,33 +35,21 @@ def track(
             help="A box on frame FIRST (0), tracked to LAST (the end; backward if smaller). Repeatable.",
         ),
     ],
-    out: Annotated[Path, typer.Option(help="Ends in .csv, .txt (OTB) or .h5 (a project).")],
-    tracker: Annotated[
-        str | None, typer.Option(help="siammas or siammca. [default: siammas, or that of --weights]")
-    ] = None,
-    profile: Annotated[str, typer.Option(help="auto, compact or paper.")] = "auto",
-    weights: Annotated[
-        Path | None, typer.Option(help="From `wakeline train`, or a checkpoint of SiamBAN or SiamFC.")
-    ] = None,
+    out: OutOption,
+    tracker: TrackerOption = None,
+    profile: ProfileOption = "auto",
+    weights: WeightsOption = None,
     device: DeviceOption = "auto",
-    gsd: Annotated[
-        float | None, typer.Option(metavar="METRES", help="A pixel's side; adds speed and course.")
-    ] = None,
-    fps: Annotated[
-        float | None, typer.Option(help="The capture rate, in place of the clip's own times.")
-    ] = None,
+    gsd: GsdOption = None,
+    fps: FpsOption = None,
 ) -> None:
     """Track boxes through a clip. Tracks are numbered from 1 in the order given."""
     from tracker_core import library
     from tracker_core.tracking.settings import Settings
 
     targets = [parse_target(text) for text in box]
-    library.check_export(out)
+    check_out(source, out)
     settings = Settings(tracker_for(tracker, weights), profile, weights)
-    if out.exists() and source.exists() and out.samefile(source):
-        raise WakelineError(
-            f"{out}: is the project being read, whose tracks would be lost; choose another --out"
-        )
     with library.open_clip(source) as clip:
         try:
             with progress_bar("Tracking") as progress:
@@ -77,12 +75,11 @@ def track(
 
 
 def parse_target(text: str) -> "Target":
-    from tracker_core import Box, Target
+    from tracker_core import Target
 
     numbers, at, frames = text.strip().partition("@")
     first, colon, last = frames.partition(":")
     try:
-        x, y, w, h = map(float, re.split(r"\s*,\s*|\s+", numbers.strip()))
-        return Target(Box(x, y, w, h), int(first) if at else 0, int(last) if colon else None)
-    except ValueError:
+        return Target(parse_box(numbers, "--box"), int(first) if at else 0, int(last) if colon else None)
+    except (ValueError, WakelineError):
         raise WakelineError(f"--box {text!r} is not of the form {_BOX_FORM}") from None

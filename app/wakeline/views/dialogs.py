@@ -1,10 +1,13 @@
 """Questions for the person. Each returns None if they cancel."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from tracker_core.annotations.journal import Leftover
 
 Button = QMessageBox.StandardButton
 _VIDEOS = "*.mp4 *.m4v *.mov *.avi *.mkv *.webm *.ts *.mpg *.mpeg *.wmv"
@@ -58,17 +61,36 @@ def should_save(parent: QWidget, name: str) -> bool | None:
     return None if answer is None else answer == "Save"
 
 
+def should_restore(parent: QWidget, leftover: Leftover) -> bool | None:
+    answers = {
+        "Restore": QMessageBox.ButtonRole.AcceptRole,
+        "Discard": QMessageBox.ButtonRole.DestructiveRole,
+    }
+    answer = _ask(
+        parent, f"Wakeline ended with unsaved work on {describe_leftover(leftover)}.", answers, "Later"
+    )
+    return None if answer is None else answer == "Restore"
+
+
+def describe_leftover(leftover: Leftover) -> str:
+    when = time.strftime("%d %b %H:%M", time.localtime(leftover.time))
+    return f"{leftover.source.name} ({leftover.tracks:,} changed track(s), {when})"
+
+
 def locate_clip(parent: QWidget, problem: str, start: Path) -> Path | None:
     choosers: dict[str, Callable[[QWidget, Path], Path | None]] = {
         "Find Video…": choose_file,
         "Find Folder…": choose_folder,
     }
-    answer = _ask(parent, problem, dict.fromkeys(choosers, QMessageBox.ButtonRole.AcceptRole))
+    answer = _ask(parent, problem, dict.fromkeys(choosers, QMessageBox.ButtonRole.AcceptRole), "Not Now")
     return None if answer is None else choosers[answer](parent, start)
 
 
-def _ask(parent: QWidget, text: str, answers: Mapping[str, QMessageBox.ButtonRole]) -> str | None:
-    box = QMessageBox(QMessageBox.Icon.Question, "Wakeline", text, Button.Cancel, parent)
+def _ask(
+    parent: QWidget, text: str, answers: Mapping[str, QMessageBox.ButtonRole], refusal: str = "Cancel"
+) -> str | None:
+    box = QMessageBox(QMessageBox.Icon.Question, "Wakeline", text, Button.NoButton, parent)
+    box.addButton(refusal, QMessageBox.ButtonRole.RejectRole)
     box.setTextFormat(Qt.TextFormat.PlainText)
     buttons = {answer: box.addButton(answer, role) for answer, role in answers.items()}
     box.exec()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from tracker_core.annotations.track import Track
-from tracker_core.geometry import Box
+from tracker_core.geometry import Box, Point, RotatedBox, centres
 from tracker_core.tracking import partition
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.results import State, Trace
@@ -19,18 +19,19 @@ _TRAIL_FRAMES, _TRAIL_POINTS = 240, 40
 _ELLIPSE_SIGMAS = 2.45
 """Holds 95% of a two-dimensional Gaussian."""
 _ARROW_FRAMES = 25
+_TOO_SMALL, _MARKER = 8, 11
 _LINES = {State.PREDICTED: Qt.PenStyle.DashLine, State.INTERPOLATED: Qt.PenStyle.DotLine}
 
 
 class Overlays:
     def __init__(self, painter: QPainter, viewport: Viewport) -> None:
-        self._painter, self._viewport = painter, viewport
+        self._painter, self.viewport = painter, viewport
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def response_map(self, match: Match) -> None:
         colours = heat(match.logits)
         image = QImage(colours.data, len(colours), len(colours), QImage.Format.Format_RGBA8888)
-        area = self._viewport.rectangle(match.map_region)
+        area = self.viewport.rectangle(match.map_region)
         self._painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._painter.setOpacity(0.75)
         self._painter.fillRect(area, theme.faded(theme.WELL, 0.3))
@@ -42,7 +43,7 @@ class Overlays:
         rows = track.between(frame - _TRAIL_FRAMES, frame)
         if len(rows) < 2 or rows["frame"][-1] != frame:
             return
-        places = rows["box"][:, :2] + rows["box"][:, 2:] / 2 + track.ground_shifts(rows)
+        places = centres(rows["box"]) + track.ground_shifts(rows)
         stride = math.ceil(len(rows) / _TRAIL_POINTS)
         places, states = places[::-stride], rows["state"][::-stride]
         # It ends at the box, and leaves the target itself clear.
@@ -55,19 +56,19 @@ class Overlays:
         for start, stop in zip([0, *breaks], [*breaks, len(places)], strict=True):
             if states[start] != State.LOST:
                 piece = places[start : stop + 1]
-                points = [self._viewport.to_canvas(p) for p in piece[np.isfinite(piece[:, 0])].tolist()]
+                points = [self.viewport.to_canvas(p) for p in piece[np.isfinite(piece[:, 0])].tolist()]
                 style = Qt.PenStyle.DotLine if guessed[start] else Qt.PenStyle.SolidLine
-                self._use(theme.faded(theme.track_colour(track.id), 0.65), 1.5, style)
+                self._use(theme.faded(theme.colour_of(track), 0.65), 1.5, style)
                 self._painter.drawPolyline(points)
 
     def prediction(self, trace: Trace) -> None:
         """Where the Kalman filter expects the target, and which way it expects it to go."""
         xx, xy, yy = trace.covariance
         variances, axes = np.linalg.eigh([[xx, xy], [xy, yy]])
-        minor, major = (np.sqrt(variances.clip(0)) * _ELLIPSE_SIGMAS * self._viewport.zoom).tolist()
+        minor, major = (np.sqrt(variances.clip(0)) * _ELLIPSE_SIGMAS * self.viewport.zoom).tolist()
         painter = self._painter
         painter.save()
-        painter.translate(self._viewport.to_canvas(trace.prediction.centre))
+        painter.translate(self.viewport.to_canvas(trace.prediction.centre))
         self._use(theme.faded(theme.AMBER, 0.9), 1.2)
         if minor > 12:  # In a smaller one the cross would hide the target.
             painter.drawLine(-4, 0, 4, 0)
@@ -82,33 +83,64 @@ class Overlays:
         for ring in range(trace.rings + 1):
             side = 2 * reach * 2**ring
             self._use(theme.faded(theme.VIOLET, max(0.95 - 0.15 * ring, 0.4)), 1.3, Qt.PenStyle.DashLine)
-            self._painter.drawRect(self._viewport.rectangle(Box.around(trace.prediction.centre, side, side)))
+            self._painter.drawRect(self.viewport.rectangle(Box.around(trace.prediction.centre, side, side)))
 
-    def box(self, box: Box, colour: QColor, state: State, caption: str, *, selected: bool) -> None:
+    def box(
+        self,
+        shape: RotatedBox,
+        colour: QColor,
+        state: State,
+        *,
+        selected: bool = False,
+        handles: bool = False,
+    ) -> None:
         """The line lies outside the box. A box too small to see gets a ring of fixed size."""
-        painter, outline = self._painter, self._viewport.rectangle(box)
-        width = 2.5 if state is State.MANUAL else 1.5
-        around = outline.adjusted(-width / 2, -width / 2, width / 2, width / 2)
-        if not around.adjusted(-200, -40, 40, 40).intersects(QRectF(QPointF(), self._viewport.size)):
-            return
-        self._use(theme.faded(theme.WELL, 0.55), 1)
-        painter.drawRect(outline.adjusted(-width - 0.5, -width - 0.5, width + 0.5, width + 0.5))
+        painter, width = self._painter, 2.5 if state is State.MANUAL else 1.5
+        painter.save()
+        outline = self._turn_to(shape)
+        self._use(theme.faded(theme.TEXT if selected and not handles else theme.WELL, 0.7), 1)
+        painter.drawRect(_grown(outline, width + 0.5))
         self._use(colour, width, _LINES.get(state, Qt.PenStyle.SolidLine))
-        painter.drawRect(around)
-        if max(outline.width(), outline.height()) < 8 and not selected:
-            self._use(colour, 1)
-            painter.drawEllipse(outline.center(), 11, 11)
-        if selected:
-            painter.setPen(QPen(QColor(theme.WELL), 1))
-            painter.setBrush(colour)
-            half = gestures.HANDLE_SIZE / 2
-            for place in gestures.handles(outline).values():
-                painter.drawRect(QRectF(place.x() - half, place.y() - half, 2 * half, 2 * half))
-        self.tag(gestures.grab_area(outline).topLeft() + QPointF(-9, -13), caption, colour)
+        painter.drawRect(_grown(outline, width / 2))
+        if max(outline.width(), outline.height()) < _TOO_SMALL and not handles:
+            self._use(colour, 1, _LINES.get(state, Qt.PenStyle.SolidLine))
+            painter.drawEllipse(outline.center(), _MARKER, _MARKER)
+        painter.setPen(QPen(QColor(theme.WELL), 1))
+        painter.setBrush(colour)
+        for grip, place in gestures.handles(outline).items() if handles else ():
+            square = _grown(QRectF(place, place), gestures.HANDLE_SIZE / 2)
+            (painter.drawEllipse if grip == gestures.TURN else painter.drawRect)(square)
+        painter.restore()
+
+    def plain_box(self, shape: RotatedBox, colour: QColor, state: State, *, selected: bool) -> None:
+        """One thin line, for a crowd."""
+        if shape.angle or selected:
+            self.box(shape, colour, state, selected=selected)
+            return
+        outline = self.viewport.rectangle(shape.box)
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self._use(colour, 2 if state is State.MANUAL else 1, _LINES.get(state, Qt.PenStyle.SolidLine))
+        self._painter.drawRect(
+            _grown(outline, max(1, (_TOO_SMALL - max(outline.width(), outline.height())) / 2))
+        )
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def caption(self, shape: RotatedBox, text: str, colour: QColor) -> None:
+        self.tag(
+            gestures.grab_area(self.viewport.rectangle(shape.upright)).topLeft() + QPointF(-9, -13),
+            text,
+            colour,
+        )
+
+    def cross_hairs(self, point: Point) -> None:
+        middle = self.viewport.to_canvas(point)
+        self._use(theme.faded(theme.TEXT, 0.8), 1)
+        for way in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
+            self._painter.drawLine(middle + way * 14, middle + way * 26)
 
     def guest(self, box: Box, colour: QColor, *, dotted: bool) -> None:
         self._use(colour, 1.2, Qt.PenStyle.DotLine if dotted else Qt.PenStyle.SolidLine)
-        self._painter.drawRect(self._viewport.rectangle(box))
+        self._painter.drawRect(self.viewport.rectangle(box))
 
     def tag(self, bottom_left: QPointF, text: str, colour: QColor) -> None:
         metrics = self._painter.fontMetrics()
@@ -121,9 +153,18 @@ class Overlays:
         self._painter.setPen(colour)
         self._painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
 
+    def _turn_to(self, shape: RotatedBox) -> QRectF:
+        """The box's place once the painter has been turned with it."""
+        outline = self.viewport.rectangle(shape.box)
+        if shape.angle:
+            self._painter.translate(outline.center())
+            self._painter.rotate(shape.angle)
+            self._painter.translate(-outline.center())
+        return outline
+
     def _arrow(self, trace: Trace) -> None:
         """From the edge of the predicted box, as long as the way it will go in `_ARROW_FRAMES`."""
-        (vx, vy), box, zoom = trace.velocity, trace.prediction, self._viewport.zoom
+        (vx, vy), box, zoom = trace.velocity, trace.prediction, self.viewport.zoom
         speed = math.hypot(vx, vy)
         if speed * _ARROW_FRAMES * zoom < 6:
             return
@@ -138,3 +179,7 @@ class Overlays:
     def _use(self, colour: QColor, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
         self._painter.setPen(QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin))
         self._painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def _grown(rectangle: QRectF, by: float) -> QRectF:
+    return rectangle.adjusted(-by, -by, by, by)

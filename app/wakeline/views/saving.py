@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tracker_core import library
 from tracker_core.formats.otb import otb_paths
+from tracker_core.media.clip import Clip
 from wakeline.views import dialogs
 from wakeline.views.workbench import Workbench
 from wakeline.workspace.recent import remember
@@ -11,7 +12,7 @@ from wakeline_resources import DEMO_CLIP
 
 
 def save(bench: Workbench) -> bool:
-    return _save_to(bench, bench.document.path) if bench.document.path else save_as(bench)
+    return _save_to(bench, bench.keeper.path) if bench.keeper.path else save_as(bench)
 
 
 def save_as(bench: Workbench) -> bool:
@@ -23,11 +24,22 @@ def settle(bench: Workbench) -> bool:
     """Whether the clip may be closed: nothing is unsaved, or the person has said what to do with it."""
     if not bench.document.has_unsaved_work:
         return True
-    answer = dialogs.should_save(bench, bench.document.name)
+    answer = dialogs.should_save(bench, bench.keeper.name)
     if answer:
         bench.tracking.stop()
         return save(bench)
     return answer is not None
+
+
+def relink(bench: Workbench, question: str = "Where is the clip now?") -> None:
+    def take(clip: Clip) -> None:
+        bench.stop()
+        bench.document.relink(clip)
+        bench.viewer.reload()
+        bench.told.emit(f"The project now uses {clip.path}.")
+
+    if path := dialogs.locate_clip(bench, question, _suggestion(bench, "").parent):
+        bench.chores.start(lambda _: library.open_clip(path), take)
 
 
 def export_csv(bench: Workbench) -> None:
@@ -43,7 +55,7 @@ def export_otb(bench: Workbench) -> None:
 
 
 def _save_to(bench: Workbench, path: Path) -> bool:
-    bench.document.save(path)
+    bench.keeper.save(path)
     remember(path)
     bench.finished.emit(f"Saved {path}")
     return True
@@ -56,6 +68,6 @@ def _export(bench: Workbench, path: Path) -> None:
 
 
 def _suggestion(bench: Workbench, suffix: str) -> Path:
-    source = bench.document.path or bench.document.project.clip.path
+    source = bench.keeper.path or bench.document.project.clip.path
     folder = Path.home() if source == DEMO_CLIP else source.parent
     return folder / ((source.name if source.is_dir() else source.stem) + suffix)

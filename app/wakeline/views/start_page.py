@@ -1,14 +1,16 @@
 """What the window shows before a clip is open."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QPixmap
-from PySide6.QtWidgets import QApplication, QFrame, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QFrame, QLabel, QPushButton, QWidget
 
+from tracker_core.annotations.journal import Leftover
 from wakeline.views import layouts, theme
+from wakeline.views.dialogs import describe_leftover
 from wakeline_resources import DEMO_CLIP
 
 _COLUMN_WIDTH, _POSTER_WIDTH = 380, 480
@@ -16,9 +18,13 @@ _COLUMN_WIDTH, _POSTER_WIDTH = 380, 480
 
 class StartPage(QWidget):
     recent_chosen = Signal(Path)
+    leftover_chosen = Signal(object)
 
-    def __init__(self, actions: Mapping[str, QAction], recent: Sequence[Path]) -> None:
+    def __init__(
+        self, actions: Mapping[str, QAction], recent: Sequence[Path], leftovers: Sequence[Leftover]
+    ) -> None:
         super().__init__()
+        self._leftovers = leftovers
         self.demo_button = _button(actions["demo"], "Open the demo", "primary")
         row = layouts.row(spacing=56)
         row.addStretch()
@@ -47,18 +53,27 @@ class StartPage(QWidget):
         layout.addWidget(
             theme.label("or drop one on this window", "muted"), alignment=Qt.AlignmentFlag.AlignCenter
         )
-        if recent:
-            layout.addSpacing(14)
-            layout.addWidget(theme.label("RECENT", "heading"))
-        for path in recent:
-            text = self.fontMetrics().elidedText(str(path), Qt.TextElideMode.ElideLeft, _COLUMN_WIDTH - 30)
-            link = QPushButton(text.replace("&", "&&"))
-            link.setObjectName("recent")
-            link.setCursor(Qt.CursorShape.PointingHandCursor)
-            link.clicked.connect(partial(self.recent_chosen.emit, path))
-            layout.addWidget(link)
+        unsaved = {
+            describe_leftover(each): partial(self.leftover_chosen.emit, each) for each in self._leftovers[:4]
+        }
+        self._add_links(layout, "UNSAVED WORK", unsaved)
+        self._add_links(
+            layout, "RECENT", {str(path): partial(self.recent_chosen.emit, path) for path in recent}
+        )
         layout.addStretch()
         return column
+
+    def _add_links(self, layout: QBoxLayout, heading: str, links: Mapping[str, Callable[[], None]]) -> None:
+        if links:
+            layout.addSpacing(14)
+            layout.addWidget(theme.label(heading, "heading"))
+        for text, follow in links.items():
+            shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideLeft, _COLUMN_WIDTH - 30)
+            link = QPushButton(shown.replace("&", "&&"))
+            link.setObjectName("recent")
+            link.setCursor(Qt.CursorShape.PointingHandCursor)
+            link.clicked.connect(follow)
+            layout.addWidget(link)
 
     def _demo_card(self) -> QFrame:
         card = QFrame()

@@ -1,4 +1,4 @@
-"""A run's progress, the pointer's place and the device."""
+"""The progress of background work, the pointer's place and the device."""
 
 from functools import partial
 
@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from wakeline.views import theme
 from wakeline.views.workbench import Workbench
 from wakeline.workspace.task import FETCHING
-from wakeline.workspace.tracking import Tracking
 
 
 class StatusBar(QStatusBar):
@@ -23,24 +22,34 @@ class StatusBar(QStatusBar):
     def watch(self, bench: Workbench) -> None:
         bench.canvas.pointer_moved.connect(self._pointer.setText)
         bench.destroyed.connect(self._pointer.clear)
-        bench.tracking.changed.connect(partial(self._show_progress, bench.tracking))
+        bench.destroyed.connect(self.progress.hide)
+        for work in (bench.tracking, bench.repairs, bench.chores):
+            work.changed.connect(partial(self._show_progress, bench))
         bench.finished.connect(self.showMessage)
 
-    def _show_progress(self, tracking: Tracking) -> None:
-        done, total, rate = tracking.progress
-        done, total = tracking.download or (done, total)
-        self.progress.setVisible(tracking.is_active)
-        self.progress.setMaximum(total)
-        self.progress.setValue(done)
-        if not tracking.is_active:
+    def _show_progress(self, bench: Workbench) -> None:
+        if progress := _progress(bench):
+            text, done, total = progress
+            self.progress.setMaximum(total)
+            self.progress.setValue(done)
+            self.showMessage(text)
+        elif not self.progress.isHidden():
             self.clearMessage()
-        elif tracking.download:
-            self.showMessage(f"{FETCHING}, this once: {done / 1e6:.0f} of {total / 1e6:.0f} MB")
-        elif tracking.is_paused:
-            self.showMessage(f"Paused after {done:,} of {total:,} frames")
-        else:
-            self.showMessage(
-                f"Tracking: {done:,} of {total:,} frames, {rate:.{int(rate < 10)}f} a second"
-                if done
-                else "Starting…"
-            )
+        self.progress.setVisible(progress is not None)
+
+
+def _progress(bench: Workbench) -> tuple[str, int, int] | None:
+    tracking = bench.tracking
+    if not tracking.is_active:
+        task = bench.chores.task or bench.repairs.task
+        return (f"{task.progress[0]}…", *task.progress[1:]) if task else None
+    if tracking.download:
+        done, total = tracking.download
+        return f"{FETCHING}, this once: {done / 1e6:.0f} of {total / 1e6:.0f} MB", done, total
+    done, total, rate = tracking.progress
+    if tracking.is_paused:
+        return f"Paused after {done:,} of {total:,} frames", done, total
+    text = (
+        f"Tracking: {done:,} of {total:,} frames, {rate:.{int(rate < 10)}f} a second" if done else "Starting…"
+    )
+    return text, done, total

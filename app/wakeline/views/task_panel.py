@@ -42,10 +42,8 @@ class TaskPanel(QDialog):
         self.activateWindow()
 
     def shut_down(self) -> None:
-        if task := self.task:
-            task.blockSignals(True)
-            task.cancel()
-            task.wait()
+        if self.task:
+            self.task.abandon()
         self.hide()
 
     def work(self) -> Callable[[Task], Any]:
@@ -86,9 +84,6 @@ class TaskPanel(QDialog):
                 self.show_detail(self.task.detail)
 
     def _ended(self) -> None:
-        if self.task:
-            self.task.wait()
-            self.task.deleteLater()
         self.task = None
         self._bar.hide()
         self.status.clear()

@@ -1,5 +1,6 @@
 """Colours, icons and the style sheet."""
 
+import html
 from string import Template
 
 import qtawesome
@@ -7,12 +8,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
+from tracker_core.annotations.track import Track
 from tracker_core.tracking.results import State
 from wakeline_resources import ROOT
 
 WELL, PANEL, RAISED, LINE = "#0a0e14", "#121821", "#1b2430", "#2a3645"
 TEXT, MUTED, FAINT = "#e4ebf3", "#93a1b3", "#526072"
 ACCENT, AMBER, RED, VIOLET = "#35d0ba", "#ffb547", "#ff6b6b", "#b79cff"
+
+LANE = "#259487"
 
 STATE_COLOURS = {
     State.MANUAL: TEXT,
@@ -26,6 +30,15 @@ _TRACK_COLOURS = ["#3ee6cf", "#ffd84d", "#ff7eb6", "#6cb8ff", "#a6f05c", "#ff9a5
 
 def track_colour(track_id: int) -> QColor:
     return QColor(_TRACK_COLOURS[(track_id - 1) % len(_TRACK_COLOURS)])
+
+
+def colour_of(track: Track) -> QColor:
+    return QColor(track.colour) if track.colour else track_colour(track.id)
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip guesses whether its text is markup, so a user's text goes in as markup that only shows it."""
+    return f"<p style='white-space: pre'>{html.escape(text)}</p>"
 
 
 def faded(colour: QColor | str, opacity: float) -> QColor:

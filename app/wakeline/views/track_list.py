@@ -1,65 +1,110 @@
-"""The project's tracks: select one, or double-click to name it."""
+"""The project's tracks: filter them, select some, and switch them."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableView, QWidget
 
 from wakeline.views import layouts, theme
+from wakeline.views.track_model import NAME, STATE, SWITCHES, TrackModel
+from wakeline.views.typing_guard import keep_keys_in
+from wakeline.workspace.annotating import Annotator
+from wakeline.workspace.roster import KINDS
 from wakeline.workspace.viewer import Viewer
 
 
 class TrackList(QWidget):
-    def __init__(self, viewer: Viewer) -> None:
+    done_typing = Signal()
+    opened = Signal()
+    """A track was double-clicked."""
+
+    def __init__(self, viewer: Viewer, annotator: Annotator) -> None:
         super().__init__()
-        self._viewer = viewer
-        self._ids: list[int] = []
-        self._items: list[QTreeWidgetItem] = []
-        self.tree = QTreeWidget(columnCount=2)
-        self.tree.setRootIsDecorated(False)
-        self.tree.setHeaderHidden(True)
-        self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        header = self.tree.header()
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(1, self.fontMetrics().horizontalAdvance("predicted") + 16)
-        self.tree.itemPressed.connect(lambda item: viewer.select(self._ids[self._items.index(item)]))
-        self.tree.itemDoubleClicked.connect(self.rename)
-        heading = theme.label("TRACKS", "heading")
-        heading.setContentsMargins(10, 12, 10, 4)
+        self._viewer, self._roster, self._annotator = viewer, viewer.roster, annotator
+        self._model, self._heading = TrackModel(viewer), theme.label(role="heading")
+        self._shown: tuple[object, ...] = ()
+        self._is_syncing = False
+        self.table = self._make_table()
+        self.search = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.search.setToolTip("By number, class or attribute")
+        self.search.textChanged.connect(self._filter)
+        self.kind = QComboBox()
+        self.kind.addItems(list(KINDS))
+        self.kind.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.kind.activated.connect(self._filter)
+        self.new_label = QLineEdit(placeholderText="Class of new tracks")
+        self.new_label.textChanged.connect(lambda text: setattr(self._roster, "new_label", text.strip()))
+        for field in (self.search, self.new_label):
+            keep_keys_in(field, self.done_typing.emit)
+        filters = layouts.row(spacing=6)
+        filters.addWidget(self.search, 1)
+        filters.addWidget(self.kind)
+        head, foot = layouts.column(spacing=8, margins=(10, 12, 10, 0)), layouts.row(margins=(10, 0, 10, 8))
+        head.addWidget(self._heading)
+        head.addLayout(filters)
+        foot.addWidget(self.new_label)
         layout = layouts.column(self, spacing=6)
-        layout.addWidget(heading)
-        layout.addWidget(self.tree)
+        layout.addLayout(head)
+        layout.addWidget(self.table, 1)
+        layout.addLayout(foot)
         viewer.changed.connect(self._refresh)
         self._refresh()
 
-    def rename(self) -> None:
-        if track := self._viewer.track:
-            text, accepted = QInputDialog.getText(
-                self, "Rename Track", f"Label of track {track.id}", text=track.label
-            )
-            if accepted:
-                self._viewer.document.rename(track.id, text.strip())
+    def _make_table(self) -> QTableView:
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setIconSize(QSize(15, 15))
+        table.setModel(self._model)
+        table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        across, down = table.horizontalHeader(), table.verticalHeader()
+        for header in (across, down):
+            header.hide()
+            header.setMinimumSectionSize(10)
+        down.setDefaultSectionSize(self.fontMetrics().height() + 10)
+        across.setDefaultSectionSize(21)
+        across.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        across.resizeSection(STATE, self.fontMetrics().horizontalAdvance("interpolated") + 8)
+        table.selectionModel().selectionChanged.connect(self._take_selection)
+        table.clicked.connect(self._clicked)
+        table.doubleClicked.connect(
+            lambda index: self._clicked(index) if index.column() in SWITCHES else self.opened.emit()
+        )
+        return table
 
-    def select_next(self, step: int) -> None:
-        if self._ids:
-            here = self._ids.index(self._viewer.track.id) if self._viewer.track else -1
-            self._viewer.select(self._ids[(here + step) % len(self._ids)])
+    def _filter(self) -> None:
+        self._roster.filter(self.search.text(), self.kind.currentText())
+
+    def _clicked(self, index: QModelIndex) -> None:
+        track = self._model.tracks[index.row()]
+        if index.column() in SWITCHES:
+            self._annotator.toggle(SWITCHES[index.column()], [track.id])
+        elif self._roster.selected == [track.id]:
+            self._viewer.visit(track.id)
+
+    def _take_selection(self) -> None:
+        if not self._is_syncing:
+            rows = [index.row() for index in self.table.selectionModel().selectedRows()]
+            current = self.table.currentIndex().row()
+            self._roster.select(
+                *(self._model.tracks[row].id for row in sorted(rows, key=lambda row: row == current))
+            )
 
     def _refresh(self) -> None:
-        viewer, tracks = self._viewer, self._viewer.document.tracks
-        with QSignalBlocker(self.tree):
-            if self._ids != list(tracks):
-                self._rebuild(list(tracks))
-            for item, track in zip(self._items, tracks.values(), strict=True):
-                mark = track.at(viewer.picture.index) if viewer.picture else None
-                item.setText(0, track.name)
-                item.setText(1, str(mark.state) if mark else "")
-                if mark:
-                    item.setForeground(1, QColor(theme.STATE_COLOURS[mark.state]))
-                item.setSelected(track is viewer.track)
+        roster, everything = self._roster, len(self._viewer.document.tracks)
+        self._is_syncing = True
+        if self._model.refresh() | (self._shown != (selected := tuple(roster.selected))):
+            self._show_selection(selected)
+        self._is_syncing = False
+        with QSignalBlocker(self.kind):
+            self.kind.setCurrentText(roster.kind)
+        count = f"{len(roster.tracks):,} OF " * (len(roster.tracks) != everything) + f"{everything:,}"
+        self._heading.setText(f"TRACKS  ·  {count}" if everything else "TRACKS")
+        self.table.viewport().update()
 
-    def _rebuild(self, ids: list[int]) -> None:
-        self.tree.clear()
-        self._ids, self._items = ids, [QTreeWidgetItem(self.tree) for _ in ids]
-        for item, number in zip(self._items, ids, strict=True):
-            item.setIcon(0, theme.swatch(theme.track_colour(number)))
+    def _show_selection(self, selected: tuple[int, ...]) -> None:
+        self._shown, selection = selected, QItemSelection()
+        rows = {track.id: row for row, track in enumerate(self._model.tracks)}
+        for row in (rows[number] for number in selected if number in rows):
+            selection.select(self._model.index(row, 0), self._model.index(row, max(SWITCHES)))
+        self.table.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if selected:
+            self.table.scrollTo(self._model.index(rows[selected[-1]], 0))

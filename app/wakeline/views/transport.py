@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from wakeline.views import layouts, theme
 from wakeline.views.timeline import Timeline
+from wakeline.views.typing_guard import keep_keys_in
 from wakeline.workspace.viewer import Viewer
 
 
@@ -31,7 +32,7 @@ class Transport(QWidget):
         self.number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.number.valueChanged.connect(viewer.seek)
-        self.number.editingFinished.connect(self.done_typing)
+        keep_keys_in(self.number, self.done_typing.emit)
         self._where = theme.label(role="muted")
         self._where.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._where.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -46,15 +47,22 @@ class Transport(QWidget):
             row.addWidget(widget)
         row.addWidget(self._where, 1)
         layout = layouts.column(self, spacing=0, margins=(0, 4, 0, 0))
-        layout.addWidget(self.timeline)
+        layout.addWidget(self.timeline, 1)
         layout.addLayout(row)
         viewer.moved.connect(self._refresh)
+        viewer.roster.changed.connect(self._refresh)
         self._refresh()
+
+    def type_frame(self) -> None:
+        self.number.setFocus()
+        self.number.selectAll()
 
     def _refresh(self) -> None:
         document, frame = self._viewer.document, self._viewer.frame
         with QSignalBlocker(self.number):
             self.number.setValue(frame)
-        seconds = document.project.time(document.clip, frame)
+        seconds = document.project.time(frame)
         parts = [document.clip.frame_name(frame), f"{document.clip.width}×{document.clip.height}"]
+        if marked := self._viewer.roster.marked:
+            parts.insert(0, f"frames {marked[0]} to {marked[-1]} marked")
         self._where.setText("   ·   ".join(parts if seconds is None else [f"{seconds:.2f} s", *parts]))

@@ -7,7 +7,7 @@ import cv2
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter
 
-from tracker_core.geometry import Box, Point
+from tracker_core.geometry import Box, Image, Point
 from wakeline.workspace.pictures import Picture
 
 _MOST_ZOOM = 64.0
@@ -43,6 +43,14 @@ class Viewport:
     def rectangle(self, box: Box) -> QRectF:
         return QRectF(self.to_canvas((box.x, box.y)), QSizeF(box.w, box.h) * self.zoom)
 
+    def area(self, margin: float = 0) -> Box:
+        """What shows of the frame's plane, and a margin of so many canvas units."""
+        w, h = ((side + 2 * margin) / self.zoom for side in (self.size.width(), self.size.height()))
+        return Box.around(self.centre, w, h)
+
+    def area_round(self, point: QPointF, reach: float) -> Box:
+        return Box.around(self.to_frame(point), 2 * reach / self.zoom, 2 * reach / self.zoom)
+
     def zoomed(self, factor: float, about: QPointF, least: float) -> "Viewport":
         zoom = min(max(self.zoom * factor, least), _MOST_ZOOM)
         (x, y), kept = self.to_frame(about), self.zoom / zoom
@@ -64,9 +72,18 @@ class Viewport:
         if visible.size == 0:
             return
         height, width = visible.shape[:2]
-        padded = cv2.cvtColor(visible, cv2.COLOR_BGR2BGRA)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.zoom < _SQUARE_PIXELS_FROM)
-        painter.drawImage(
+        smooth = self.zoom < _SQUARE_PIXELS_FROM
+        draw_pixels(
+            painter,
             self.rectangle(Box(left * step, top * step, width * step, height * step)),
-            QImage(padded.data, width, height, QImage.Format.Format_RGB32),
+            visible,
+            smooth=smooth,
         )
+        if picture.motion:
+            draw_pixels(painter, self.rectangle(picture.motion[0]), picture.motion[1], smooth=smooth)
+
+
+def draw_pixels(painter: QPainter, place: QRectF, image: Image, *, smooth: bool) -> None:
+    padded = cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    painter.drawImage(place, QImage(padded.data, image.shape[1], image.shape[0], QImage.Format.Format_RGB32))

@@ -2,23 +2,30 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from tracker_core.annotations.project import Project
-from tracker_core.media.clip import Clip
+from tracker_core.geometry import Box
 from wakeline.views import layouts
-from wakeline.views.canvas import Canvas
+from wakeline.views.canvas import Canvas, Tool
 from wakeline.views.compare import ComparePanel
 from wakeline.views.fine_tune import FineTunePanel
 from wakeline.views.inspector import Inspector
+from wakeline.views.overview import Overview
+from wakeline.views.review_panel import ReviewPanel
 from wakeline.views.task_panel import TaskPanel
+from wakeline.views.track_details import TrackDetails
 from wakeline.views.track_list import TrackList
 from wakeline.views.transport import Transport
+from wakeline.workspace.annotating import Annotator
+from wakeline.workspace.chores import Chores
 from wakeline.workspace.document import Document
+from wakeline.workspace.keeping import Keeper
+from wakeline.workspace.opening import Opened
+from wakeline.workspace.repairs import Repairs
+from wakeline.workspace.reviewing import Reviewer
 from wakeline.workspace.trackers import Trackers
 from wakeline.workspace.tracking import Tracking
 from wakeline.workspace.viewer import Viewer
@@ -29,35 +36,31 @@ class Workbench(QSplitter):
     """Something the person should read."""
     finished = Signal(str)
     """Something that went as they expected."""
+    failed = Signal(str)
+    changed = Signal()
+    """Something that the menus or the status bar show."""
 
-    def __init__(
-        self,
-        project: Project,
-        clip: Clip,
-        path: Path | None,
-        trackers: Trackers,
-        transport_buttons: Iterable[QAction],
-    ) -> None:
+    def __init__(self, opened: Opened, trackers: Trackers, transport_buttons: Iterable[QAction]) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1)
         self._trackers = trackers
-        self.document = Document(project, clip, path, self)
+        self.document = Document(opened.project, opened.clip, self)
+        self.keeper = Keeper(self.document, opened, self)
         self.viewer = Viewer(self.document, self)
-        self.tracking = Tracking(self.viewer, self)
-        self.track_list = TrackList(self.viewer)
-        self.canvas = Canvas(self.viewer)
-        self.transport = Transport(self.viewer, transport_buttons)
-        self.inspector = Inspector(self.viewer)
-        self.transport.done_typing.connect(self.canvas.setFocus)
-        self.tracking.ended.connect(self.finished)
-        middle = QWidget()
-        layout = layouts.column(middle, spacing=0)
-        layout.addWidget(self.canvas, 1)
-        layout.addWidget(self.transport)
-        for widget in (self.track_list, middle, self.inspector):
-            self.addWidget(widget)
-        self.setStretchFactor(1, 1)
-        self.setCollapsible(1, False)
-        self.setSizes([210, 600, 380])
+        self.roster, self.annotator = self.viewer.roster, Annotator(self.viewer)
+        self.tracking, self.chores = Tracking(self.viewer, self), Chores(self)
+        self.repairs = Repairs(self.document, lambda: self.tracking.settings, self)
+        self.reviewer = Reviewer(self.viewer, self)
+        self.track_list, self.canvas = (
+            TrackList(self.viewer, self.annotator),
+            Canvas(self.viewer, self.annotator),
+        )
+        self.overview, self.transport = (
+            Overview(self.viewer, self.canvas),
+            Transport(self.viewer, transport_buttons),
+        )
+        self.inspector, self.review = Inspector(self.viewer), ReviewPanel(self.viewer, self.reviewer)
+        self._lay_out()
+        self._connect()
 
     # A panel's parent is the canvas, since a splitter would lay its own child out as a pane.
     @cached_property
@@ -70,6 +73,17 @@ class Workbench(QSplitter):
         panel.choice.choose(self.tracking.settings)
         return panel
 
+    @property
+    def is_moving(self) -> bool:
+        tracking = self.tracking
+        return self.viewer.is_playing or (
+            tracking.is_active and tracking.following and not tracking.is_paused
+        )
+
+    @property
+    def is_busy(self) -> bool:
+        return self.tracking.is_active or self.repairs.is_active or self.chores.task is not None
+
     def toggle_playing(self) -> None:
         """During a run, playing means watching it again."""
         if self.is_moving:
@@ -79,18 +93,15 @@ class Workbench(QSplitter):
         else:
             self.viewer.play()
 
-    @property
-    def is_moving(self) -> bool:
-        tracking = self.tracking
-        return self.viewer.is_playing or (
-            tracking.is_active and tracking.following and not tracking.is_paused
-        )
-
     def toggle_pause(self) -> None:
         if self.tracking.is_paused:
             self.tracking.resume()
         else:
             self.tracking.pause()
+
+    def stop(self) -> None:
+        for work in (self.tracking, self.repairs, self.chores):
+            work.stop()
 
     def undo(self) -> None:
         """During a run, undo takes back the edits made since it began, and then the run itself."""
@@ -98,18 +109,72 @@ class Workbench(QSplitter):
             self.tracking.stop()
         self.document.history.undo()
 
-    def step(self, frames: int) -> None:
-        self.viewer.seek(self.viewer.frame + frames)
+    def cancel(self) -> None:
+        self.canvas.cancel_drag()
+        self.canvas.use(Tool.SELECT)
+        self.roster.unmark()
 
-    def delete_selected(self) -> None:
-        if track := self.viewer.track:
-            self.tracking.stop()  # So that undoing the deletion brings back what a run had found.
-            self.document.delete(track.id)
+    def find_movers(self, region: Box | None = None) -> None:
+        self.reviewer.find_movers(self.chores, self.tracking.settings, region)
+
+    def edit_details(self) -> None:
+        TrackDetails(self.viewer, self.canvas).ask()
 
     def shut_down(self) -> None:
+        settings = QSettings()
+        for name, splitter in self._splitters.items():
+            settings.setValue(name, splitter.saveState())
+        settings.setValue("layout/tab", self.tabs.currentIndex())
         for panel in self.findChildren(TaskPanel):
             panel.shut_down()
-        self.tracking.close()
-        self.viewer.close()
-        self.document.clip.close()
+        working = self.chores, self.repairs, self.tracking, self.review.sheet.crops, self.viewer
+        for part in (*working, self.keeper, self.document.clip):
+            part.close()
         self.document.history.blockSignals(True)  # It would announce its own destruction.
+
+    def _lay_out(self) -> None:
+        left, middle = QWidget(), QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        column = layouts.column(left)
+        column.addWidget(self.track_list, 1)
+        column.addWidget(self.overview)
+        middle.addWidget(self.canvas)
+        middle.addWidget(self.transport)
+        middle.setStretchFactor(0, 1)
+        middle.setSizes([600, 150])
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.addTab(self.inspector, "Inspector")
+        self.tabs.addTab(self.review, "Review")
+        for widget in (left, middle, self.tabs):
+            self.addWidget(widget)
+        self.setStretchFactor(1, 1)
+        self.setCollapsible(1, False)
+        self.setSizes([250, 600, 370])
+        self._splitters, settings = {"layout/columns": self, "layout/rows": middle}, QSettings()
+        for name, splitter in self._splitters.items():
+            if isinstance(state := settings.value(name), QByteArray):
+                splitter.restoreState(state)
+        self.tabs.setCurrentIndex(int(str(settings.value("layout/tab", 0, int))))
+
+    def _connect(self) -> None:
+        for typing in (self.transport.done_typing, self.track_list.done_typing):
+            typing.connect(self.canvas.setFocus)
+        self.track_list.opened.connect(self.edit_details)
+        for news in (self.tracking.ended, self.reviewer.arrived):
+            news.connect(self.finished)
+        self.reviewer.arrived.connect(lambda: self.tabs.setCurrentWidget(self.review))
+        self.reviewer.told.connect(self.told)
+        self.canvas.refused.connect(self.failed)
+        for part in (self.viewer, self.tracking, self.repairs, self.chores, self.keeper):
+            part.failed.connect(self.failed)
+        history = self.document.history
+        for change in (
+            self.viewer.moved,
+            self.canvas.tool_changed,
+            history.indexChanged,
+            history.cleanChanged,
+        ):
+            change.connect(self.changed)
+        for worker in (self.viewer, self.tracking, self.repairs, self.chores):
+            worker.changed.connect(self.changed)

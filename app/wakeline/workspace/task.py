@@ -50,6 +50,12 @@ class Task(QThread):
     def cancel(self) -> None:
         self._cancelled = True
 
+    def abandon(self) -> None:
+        """Cancel it, wait for it, and hear no more of it."""
+        self.blockSignals(True)
+        self.cancel()
+        self.wait()
+
     def stage(self, name: str) -> Callable[[int, int], None]:
         def report(done: int, total: int) -> None:
             if self._cancelled:
@@ -69,9 +75,11 @@ class Task(QThread):
 
     def _conclude(self) -> None:
         self._timer.stop()
+        self.wait()
+        self.deleteLater()
         self.progressed.emit()
         self.ended.emit()
         if self._error is not None:
             self.failed.emit(self._error)
-        elif self._result is not None:
+        elif self._result is not None and not self._cancelled:
             self.succeeded.emit(self._result)

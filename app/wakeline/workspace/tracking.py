@@ -8,7 +8,8 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from tracker_core.annotations.retracking import stretches
-from tracker_core.annotations.track import Mark
+from tracker_core.annotations.rows import Mark
+from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.tracking.runs import Recording
 from tracker_core.tracking.settings import Settings, Target
@@ -28,7 +29,11 @@ class _Job:
     settings: Settings
     keyframes: dict[int, set[Mark]]
     """By track, as they were when the run began."""
-    history_index: int
+    depth: int
+    """The document's, when the run began."""
+    end: int
+    released: set[int] = field(default_factory=set)
+    """Tracks that an edit has taken out of the run."""
     recordings: dict[int, Recording] = field(default_factory=dict)
     done: int = 0
     head: int = 0
@@ -52,6 +57,7 @@ class Tracking(QObject):
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         viewer.taken_over.connect(self._stop_following)
+        self._document.released.connect(self._release)
 
     @property
     def is_active(self) -> bool:
@@ -64,7 +70,7 @@ class Tracking(QObject):
     @property
     def was_edited_under(self) -> bool:
         """Whether the document has edits that are newer than the run."""
-        return self._job is not None and self._document.history.index() > self._job.history_index
+        return self._job is not None and self._document.depth > self._job.depth
 
     @property
     def progress(self) -> tuple[int, int, float]:
@@ -77,28 +83,30 @@ class Tracking(QObject):
         """Bytes done and bytes in all, while a run waits for its backbone."""
         return self._job.worker.download if self._job and not self._job.worker.method else None
 
-    def start(self, *, backward: bool = False) -> None:
-        """Track the selected target from this frame, with all others that have a box here and none after it.
+    def start(self, *, backward: bool = False, alone: bool = False) -> None:
+        """Track the selection from this frame; unless `alone`, also all that have a box here and none after.
 
-        A run that is under way is stopped and kept, and its other targets go on from where they were.
+        With frames marked, the run keeps to them.
         """
-        frame = self._viewer.picture.index if self._viewer.picture else self._viewer.frame
-        direction, selected = -1 if backward else 1, self._viewer.track
-        starts = {
-            track.id: frame
-            for track in self._document.tracks.values()
-            if track.at(frame) and (track is selected or not track.at(frame + direction))
-        }
-        if (job := self._job) and job.backward == backward:
-            unchanged = job.settings == self.settings and job.keyframes == self._keyframes(job.owners)
-            if unchanged and starts.keys() <= set(job.owners):
-                self.resume()
-                return
-            starts = dict.fromkeys(job.owners, job.head) | starts
-        if not starts:
+        frame, direction, roster = self._viewer.shown_frame, -1 if backward else 1, self._viewer.roster
+        if roster.marked and frame not in roster.marked[::direction][:-1]:
+            frame = roster.marked[::direction][0]
+        new = [] if alone else [t.id for t in self._unfinished() if not t.at(frame + direction)]
+        chosen = [
+            track
+            for track in map(self._document.tracks.__getitem__, {*roster.selected, *new})
+            if track.at(frame)
+        ]
+        if not chosen:
             raise WakelineError("There is no box on this frame to track from. Drag one round a target first.")
-        self.stop()
-        self._launch(starts, backward)
+        if all(track.locked for track in chosen):
+            raise WakelineError(f"{chosen[0].name} is locked. Unlock it to track it.")
+        self._join({track.id: frame for track in sorted(chosen, key=lambda t: t.id)}, backward)
+
+    def extend_all(self, *, backward: bool = False) -> None:
+        """Take every unfinished track on from its last box, whichever frame that is on."""
+        ends = {track: track.span[0 if backward else -1] for track in self._unfinished()}
+        self._join({track.id: end for track, end in ends.items() if track.box_at(end)}, backward)
 
     def pause(self) -> None:
         if self._job:
@@ -121,8 +129,10 @@ class Tracking(QObject):
             corrected = [
                 mark.frame for mark in marks - before[number] if behind(mark.frame, job.head) == job.head
             ]
-            starts[number] = behind(corrected, default=job.head)
-        self._launch(starts, job.backward)
+            starts[number] = behind(corrected, default=self._reached(job, number))
+        self._launch(
+            {n: frame for n, frame in starts.items() if n not in job.released}, job.backward, job.end
+        )
 
     def stop(self) -> None:
         """End the run, and keep what it has found."""
@@ -152,13 +162,44 @@ class Tracking(QObject):
         for worker in self.findChildren(TrackingWorker):
             worker.wait()
 
-    def _launch(self, starts: dict[int, int], backward: bool) -> None:
-        end = 0 if backward else len(self._document.clip) - 1
+    def _unfinished(self) -> list[Track]:
+        listed = self._viewer.roster.tracks
+        return [t for t in listed if t.shown and t.span and not (t.locked or t.reviewed or t.proposed)]
+
+    def _join(self, starts: dict[int, int], backward: bool) -> None:
+        """A run that is under way is stopped and kept, and its other targets go on from where they were."""
+        frames = self._viewer.roster.marked or range(len(self._document.clip))
+        end = frames[0 if backward else -1]
+        if (job := self._job) and job.backward == backward:
+            owners = [number for number in job.owners if number not in job.released]
+            unchanged = (job.settings, job.end) == (self.settings, end) and not self._corrected(job)
+            if unchanged and starts.keys() <= set(owners):
+                self.resume()
+                return
+            starts = {number: self._reached(job, number) for number in owners} | starts
+        self.stop()
+        self._launch(starts, backward, end)
+
+    def _reached(self, job: _Job, number: int) -> int:
+        """The run's head, or a track's own start if the run has not come so far."""
+        first = job.worker.targets[job.owners.index(number)].first
+        return min(first, job.head) if job.backward else max(first, job.head)
+
+    def _corrected(self, job: _Job) -> bool:
+        return job.keyframes != self._keyframes(job.owners)
+
+    def _release(self, ids: set[int]) -> None:
+        if job := self._job:
+            job.released |= ids
+            if job.released >= set(job.owners):
+                self.stop()
+
+    def _launch(self, starts: dict[int, int], backward: bool, end: int) -> None:
         tracks = self._document.tracks
         work: list[tuple[int, Target]] = [
             (number, target)
             for number, frame in starts.items()
-            if number in tracks
+            if number in tracks and not tracks[number].locked and (frame > end if backward else frame < end)
             for target in stretches(tracks[number], frame, end)
         ]
         if not work:
@@ -168,9 +209,9 @@ class Tracking(QObject):
         owners, targets = [number for number, _ in work], [target for _, target in work]
         worker = TrackingWorker(self._document.clip, targets, self.settings, self)
         self._job = _Job(
-            worker, owners, backward, self.settings, self._keyframes(owners), self._document.history.index()
+            worker, owners, backward, self.settings, self._keyframes(owners), self._document.depth, end
         )
-        self._job.head = targets[0].first
+        self._job.head = (max if backward else min)(target.first for target in targets)
         self._pace(worker)
         self.follow()
         worker.start(TrackingWorker.Priority.LowPriority)
@@ -205,7 +246,8 @@ class Tracking(QObject):
                     job.head = step.frame
             runs = defaultdict(list)
             for position, recording in job.recordings.items():
-                runs[job.owners[position]].append(recording.run())
+                if job.owners[position] not in job.released:
+                    runs[job.owners[position]].append(recording.run())
             self._document.show_live(runs)
 
     def _keyframes(self, owners: list[int]) -> dict[int, set[Mark]]:

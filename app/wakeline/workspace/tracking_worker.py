@@ -25,7 +25,7 @@ class TrackingWorker(QThread):
 
     def __init__(self, clip: Clip, targets: list[Target], settings: Settings, parent: QObject) -> None:
         super().__init__(parent)
-        self._clip, self._targets, self._settings = clip, targets, settings
+        self._clip, self.targets, self._settings = clip, targets, settings
         self._unpaused = threading.Event()
         self._unpaused.set()
         self._stopped = threading.Event()
@@ -72,7 +72,7 @@ class TrackingWorker(QThread):
         from tracker_core.tracking.loading import load_matcher
 
         matcher = load_matcher(self._settings, downloading=self._report_download)
-        engine = Engine(self._clip, self._targets, matcher)
+        engine = Engine(self._clip, self.targets, matcher)
         self.method, self.total = matcher.method, len(engine)
         due = time.monotonic()
         with closing(engine.run()) as results:

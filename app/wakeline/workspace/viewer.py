@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -13,7 +14,8 @@ from tracker_core.tracking.matches import Match
 from tracker_core.tracking.runs import Run
 from wakeline.workspace.document import Document
 from wakeline.workspace.latest import LatestWorker, message_of
-from wakeline.workspace.pictures import MapSource, Picture, PictureSource
+from wakeline.workspace.pictures import Lens, MapSource, Picture, PictureSource
+from wakeline.workspace.roster import Roster
 
 _PLAYBACK_FPS = 25.0
 """For clips that have no rate of their own."""
@@ -41,6 +43,8 @@ class Viewer(QObject):
     moved = Signal()
     taken_over = Signal()
     """The person chose a frame, so a run should stop moving the playhead."""
+    visited = Signal(object)
+    """With a box that should be brought into view."""
     failed = Signal(str)
 
     def __init__(self, document: Document, parent: QObject) -> None:
@@ -49,7 +53,8 @@ class Viewer(QObject):
         self.frame = 0
         self.picture: Picture | None = None
         self.fps = document.project.fps or document.clip.fps or _PLAYBACK_FPS
-        self._selected = next(iter(document.tracks), None)
+        self.roster = Roster(document, self)
+        self._lens = Lens()
         self._pictures, self._picture_worker = PictureSource(document.clip), LatestWorker(self)
         self._map_source, self._map_worker = MapSource(document.clip), LatestWorker(self)
         self._maps: _Maps | None = None
@@ -62,12 +67,21 @@ class Viewer(QObject):
         self._clock.timeout.connect(self._tick)
         self._played_from = 0, 0.0
         document.changed.connect(self._refresh)
+        self.roster.changed.connect(self._refresh)
         self._request(0)
 
     @property
     def track(self) -> Track | None:
         """The selected one."""
-        return None if self._selected is None else self.document.tracks.get(self._selected)
+        return self.roster.current
+
+    @property
+    def shown_frame(self) -> int:
+        return self.picture.index if self.picture else self.frame
+
+    @property
+    def lens(self) -> Lens:
+        return self._lens
 
     @property
     def run(self) -> Run | None:
@@ -87,10 +101,46 @@ class Viewer(QObject):
     def is_playing(self) -> bool:
         return self._clock.isActive()
 
-    def select(self, track_id: int | None) -> None:
-        if track_id != self._selected:
-            self._selected = track_id
-            self._refresh()
+    def visit(self, track_id: int, frame: int | None = None) -> None:
+        """Select a track and bring it into view: on a frame, or on the nearest that has its box."""
+        self.roster.select(track_id)
+        nearest = self.document.tracks[track_id].nearest_box(self.frame if frame is None else frame)
+        if frame is not None or (nearest and nearest.frame != self.frame):
+            self.seek(nearest.frame if nearest and frame is None else frame or 0)
+        if nearest and nearest.box:
+            self.visited.emit(nearest.box)
+
+    def visit_neighbour(self, step: int) -> None:
+        if (number := self.roster.neighbour(step)) is not None:
+            self.visit(number)
+
+    def step(self, frames: int) -> None:
+        self.seek(self.frame + frames)
+
+    def step_to_keyframe(self, direction: int) -> None:
+        keyframes = self.track.keyframes[::direction] if self.track else []
+        self.seek(next((frame for frame in keyframes if (frame - self.frame) * direction > 0), self.frame))
+
+    def mark_from_here(self) -> None:
+        marked = self.roster.marked
+        self.roster.mark(
+            self.frame, marked[-1] if marked and marked[-1] >= self.frame else len(self.document.clip) - 1
+        )
+
+    def mark_up_to_here(self) -> None:
+        marked = self.roster.marked
+        self.roster.mark(marked[0] if marked and marked[0] <= self.frame else 0, self.frame)
+
+    def look_through(self, **changes: Any) -> None:
+        if (lens := replace(self._lens, **changes)) != self._lens:
+            self._lens = lens
+            self._request(self.frame)
+
+    def reload(self) -> None:
+        """After the document has been given another clip."""
+        self._pictures, self._map_source = PictureSource(self.document.clip), MapSource(self.document.clip)
+        self.picture = self._maps = None
+        self._request(self.frame)
 
     def seek(self, frame: int) -> None:
         self._clock.stop()
@@ -100,7 +150,7 @@ class Viewer(QObject):
     def hold(self) -> None:
         """Stay on the picture that is showing."""
         self._waiting = None
-        self.seek(self.picture.index if self.picture else self.frame)
+        self.seek(self.shown_frame)
 
     def play(self) -> None:
         self.seek(0 if self.frame == len(self.document.clip) - 1 else self.frame)
@@ -112,9 +162,10 @@ class Viewer(QObject):
         """A frame straight from the tracker. Of the matches, by track, only the selected one is made."""
         self.frame, self._live_is_coming = index, True
         self.moved.emit()
-        wanted = {number: make for number, make in matches.items() if number == self._selected}
+        wanted = {number: make for number, make in matches.items() if self.track and number == self.track.id}
+        picture = partial(self._pictures.picture, index, self._lens, image)
         self._picture_worker.submit(
-            lambda: ({number: make() for number, make in wanted.items()}, Picture.of(index, image)),
+            lambda: ({number: make() for number, make in wanted.items()}, picture()),
             lambda made: self._arrived(*made),
             self._fail,
         )
@@ -132,8 +183,8 @@ class Viewer(QObject):
         # Asking for the picture that is showing still overrules a request that is under way.
         job = (
             (lambda: picture)
-            if picture and picture.index == frame
-            else partial(self._pictures.picture, frame)
+            if picture and (picture.index, picture.lens) == (frame, self._lens)
+            else partial(self._pictures.picture, frame, self._lens)
         )
         self._picture_worker.submit(job, partial(self._arrived, {}), self._fail)
 
@@ -184,7 +235,11 @@ class Viewer(QObject):
             self._show_waiting()
 
     def _run_on(self, picture: Picture | None) -> Run | None:
-        return self.track.run_at(picture.index) if self.track and picture else None
+        return (
+            self.track.run_at(picture.index)
+            if self.track and picture and not self.document.clip.is_missing
+            else None
+        )
 
     def _maps_for(self, picture: Picture | None) -> _Maps | None:
         run = self._run_on(picture)

@@ -10,9 +10,10 @@ from tracker_core.errors import WakelineError
 from tracker_core.evaluation.comparison import Comparison
 from tracker_core.evaluation.report import write_report
 from wakeline.views import dialogs, layouts, theme
-from wakeline.views.canvas import Canvas, Guest
+from wakeline.views.canvas import Canvas
 from wakeline.views.compare.choices import Choices
 from wakeline.views.compare.plots import ComparisonPlots
+from wakeline.views.scenery import Guest
 from wakeline.views.score_table import ScoreTable
 from wakeline.views.task_panel import TaskPanel
 from wakeline.workspace.comparing import compare

@@ -1,10 +1,10 @@
 """The inspector: why the selected target's box is where it is."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QPalette, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from tracker_core.annotations.track import Mark
+from tracker_core.annotations.rows import Mark
 from tracker_core.tracking.matches import MasMatch, Match, McaMatch
 from tracker_core.tracking.results import State
 from wakeline.views import layouts, theme
@@ -42,12 +42,17 @@ class Inspector(QWidget):
         viewer.changed.connect(self._refresh)
         self._refresh()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
     def _refresh(self) -> None:
+        if self.isHidden() and self.parent():
+            return
         viewer = self._viewer
         track, run, frame = viewer.track, viewer.run, viewer.picture.index if viewer.picture else 0
         mark = track.at(frame) if track else None
         self._name.setText(track.name if track else "No target selected")
-        self._state.setText(str(mark.state) if mark else "")
+        self._state.setText(mark.condition if mark else "")
         if mark:
             palette = self._state.palette()
             palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.STATE_COLOURS[mark.state]))
@@ -64,10 +69,12 @@ class Inspector(QWidget):
             return "Drag a box round a target, then press Track."
         if mark is None or mark.box is None:
             absence = "Not found" if mark else "No box"
-            return f"{absence} on this frame. Shift-drag round the target to place its box."
+            return f"{absence} on this frame. Shift-click the target to place its box."
         place = "x {:.1f}   y {:.1f}   {:.1f} × {:.1f} px\n".format(*mark.box)
         if mark.state is State.MANUAL:
             return place + "Placed by hand. Track goes on from here."
+        if mark.state is State.INTERPOLATED:
+            return place + "On the line between the boxes on either side."
         if mark.state is State.PREDICTED:
             return place + "Not seen: this is the Kalman filter's estimate."
         return place + f"Confidence {mark.score:.2f}"

@@ -1,0 +1,57 @@
+"""`wakeline detect`."""
+
+from typing import Annotated
+
+import typer
+
+from wakeline.cli.options import (
+    ClipArgument,
+    DeviceOption,
+    FpsOption,
+    GsdOption,
+    OutOption,
+    ProfileOption,
+    TrackerOption,
+    WeightsOption,
+    check_out,
+    parse_box,
+    tracker_for,
+)
+from wakeline.cli.terminal import download_reporter, progress_bar, say, warn_of_unused_gpu
+
+
+def detect(
+    source: ClipArgument,
+    out: OutOption,
+    region: Annotated[
+        str | None, typer.Option(metavar="x,y,w,h", help="Only what moves in this part of the frame.")
+    ] = None,
+    tracker: TrackerOption = None,
+    profile: ProfileOption = "auto",
+    weights: WeightsOption = None,
+    device: DeviceOption = "auto",
+    gsd: GsdOption = None,
+    fps: FpsOption = None,
+) -> None:
+    """Find and track all that moves. Tracks are numbered from 1, the surest first."""
+    from tracker_core import library
+    from tracker_core.tracking.settings import Settings
+
+    area = None if region is None else parse_box(region, "--region")
+    check_out(source, out)
+    settings = Settings(tracker_for(tracker, weights), profile, weights)
+    with library.open_clip(source) as clip:
+        with progress_bar("Finding what moves") as progress:
+            project = library.detect(
+                clip,
+                settings,
+                region=area,
+                device=device,
+                fps=fps,
+                gsd=gsd,
+                progress=progress,
+                downloading=download_reporter(progress),
+            )
+        say(*(f"{source}: {note}" for note in clip.notes), *library.export(project, clip, out))
+    say(f"found {len(project.tracks):,} track(s)")
+    warn_of_unused_gpu(device)

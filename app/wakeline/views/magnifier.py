@@ -1,0 +1,49 @@
+"""An enlarged inset in a corner of the canvas."""
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from tracker_core.geometry import Box, Point
+from wakeline.views import theme
+from wakeline.views.overlays import Overlays
+from wakeline.views.scenery import Scenery
+from wakeline.views.viewport import Viewport
+from wakeline.workspace.viewer import Viewer
+
+_SIDE, _MARGIN = 190, 12
+_POINTER_ZOOM = 5
+
+
+def paint_magnifier(
+    painter: QPainter, canvas: Viewport, viewer: Viewer, scenery: Scenery, pointer: Point | None
+) -> None:
+    """It shows what is under `pointer`, or else the selected target. It keeps clear of what it shows."""
+    box, size = viewer.track.box_at(viewer.shown_frame) if viewer.track else None, QSizeF(_SIDE, _SIDE)
+    if pointer:
+        view = Viewport(max(_POINTER_ZOOM, 2 * canvas.zoom), pointer, size)
+    elif box:
+        side = 1.8 * max(box.w, box.h) + 16
+        view = Viewport.fitting(Box.around(box.centre, side, side), size)
+    else:
+        return
+    if not viewer.picture or view.zoom < 1.2 * canvas.zoom:
+        return
+    inset = QRectF(QPointF(canvas.size.width() - _SIDE - _MARGIN, _MARGIN), size)
+    if inset.adjusted(-40, -40, 40, 40).contains(canvas.to_canvas(view.centre)):
+        inset.moveLeft(_MARGIN)
+    painter.save()
+    painter.setClipRect(inset)
+    painter.fillRect(inset, QColor(theme.WELL))
+    painter.translate(inset.topLeft())
+    view.draw(painter, viewer.picture)
+    overlays = Overlays(painter, view)
+    for track, mark in scenery.boxes_in(view.area()):
+        if mark.shape:
+            overlays.box(mark.shape, theme.colour_of(track), mark.state)
+    if pointer:
+        overlays.cross_hairs(pointer)
+    overlays.tag(QPointF(4, _SIDE - 4), f"{view.zoom:.0%}", QColor(theme.MUTED))
+    painter.restore()
+    painter.setPen(QPen(QColor(theme.FAINT), 1))
+    painter.setBrush(theme.faded(theme.WELL, 0))
+    painter.drawRect(inset)

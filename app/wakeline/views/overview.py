@@ -1,0 +1,105 @@
+"""A map of the whole frame: where the view is, where the targets are, and what has not been searched."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from tracker_core.errors import WakelineError
+from tracker_core.geometry import Box
+from wakeline.views import theme
+from wakeline.views.canvas import Canvas
+from wakeline.views.viewport import Viewport
+from wakeline.workspace.viewer import Viewer
+
+_CELLS = 48
+"""Along each side of the frame."""
+_CLOSE_ZOOM = 0.7
+"""From this zoom on, what is in view counts as searched."""
+_HEIGHT = 150
+
+
+class Overview(QWidget):
+    def __init__(self, viewer: Viewer, canvas: Canvas) -> None:
+        super().__init__()
+        self.setFixedHeight(_HEIGHT)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setToolTip("The whole frame. What you have not looked at closely is dimmed. Click to go there")
+        self._viewer, self._canvas = viewer, canvas
+        clip = viewer.document.clip
+        self._whole = Box(0, 0, clip.width, clip.height)
+        self._cell = np.array([clip.width, clip.height]) / _CELLS
+        self._searched = np.isin(np.arange(_CELLS**2), list(viewer.document.project.searched)).reshape(
+            _CELLS, -1
+        )
+        self._backdrop = QPixmap()
+        canvas.rested.connect(self._mark_view)
+        canvas.camera.changed.connect(self.update)
+        viewer.changed.connect(self.update)
+
+    def go_to_unsearched(self) -> None:
+        """In reading order, a canvas at a time."""
+        self._mark_view()
+        if self._searched.all():
+            raise WakelineError("You have looked closely at all of the frame.")
+        view = self._canvas.viewport
+        zoom = max(view.zoom, 1)
+        corner = np.argwhere(~self._searched)[0, ::-1] * self._cell
+        half = np.array([view.size.width(), view.size.height()]) / zoom / 2
+        x, y = (corner + np.maximum(half, self._cell / 2)).tolist()
+        self._canvas.camera.look_at((x, y), zoom)
+        self._mark_view()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        camera = self._canvas.camera
+        zoom = (
+            camera.viewport.zoom
+            if camera.viewport.zoom > camera.fitted.zoom
+            else max(1, 2 * camera.fitted.zoom)
+        )
+        camera.look_at(self._view.to_frame(event.position()), zoom)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (picture := self._viewer.picture):
+            return
+        view, ratio = self._view, self.devicePixelRatioF()
+        if self._backdrop.size() != self.size() * ratio:
+            self._backdrop = QPixmap(self.size() * ratio)
+            self._backdrop.setDevicePixelRatio(ratio)
+            self._backdrop.fill(QColor(theme.WELL))
+            with QPainter(self._backdrop) as painter:
+                view.draw(painter, picture)
+        veil = np.zeros((_CELLS, _CELLS, 4), np.uint8)
+        veil[..., 3] = np.where(self._searched, 0, 150)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            painter.drawImage(
+                view.rectangle(self._whole), QImage(veil.data, _CELLS, _CELLS, QImage.Format.Format_RGBA8888)
+            )
+            for track, mark in self._canvas.scenery.boxes_in(self._whole):
+                if mark.box:
+                    dot = QRectF(view.to_canvas(mark.box.centre) - QPointF(1.5, 1.5), QSizeF(3, 3))
+                    painter.fillRect(dot, theme.colour_of(track))
+            painter.setPen(QPen(QColor(theme.TEXT), 1))
+            painter.drawRect(
+                view.rectangle(self._canvas.viewport.area())
+                & view.rectangle(self._whole).adjusted(0, 0, -1, -1)
+            )
+
+    @property
+    def _view(self) -> Viewport:
+        return Viewport.fitting(self._whole, QSizeF(self.size()))
+
+    def _mark_view(self) -> None:
+        view = self._canvas.viewport
+        if view.zoom >= _CLOSE_ZOOM:
+            area = np.array(view.area())
+            (left, top), (right, bottom) = (
+                np.round([area[:2], area[:2] + area[2:]] / self._cell).clip(0).astype(int)
+            )
+            self._searched[top:bottom, left:right] = True
+            self._viewer.document.mark_searched(np.flatnonzero(self._searched).tolist())
+            self.update()

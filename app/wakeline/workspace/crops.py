@@ -1,0 +1,71 @@
+"""Enlarged crops along a track, cut on a worker thread."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from tracker_core.annotations.review import doubts_of
+from tracker_core.annotations.rows import Mark, has_box
+from tracker_core.annotations.track import Track
+from tracker_core.geometry import Box, Image
+from tracker_core.scene.patch import crop
+from wakeline.workspace.document import Document
+from wakeline.workspace.latest import LatestWorker
+
+_MOST_PIXELS = 160
+_KEPT = 600
+Cut = tuple[int, Box]
+"""A frame, and the square of it that is shown."""
+
+
+def sample_of(track: Track, count: int) -> list[Mark]:
+    """Evenly spaced boxes, but for those that give way to the nearest frame where doubt is best judged."""
+    frames = track.rows["frame"][has_box(track.rows)]
+    chosen = frames[np.unique(np.linspace(0, len(frames) - 1, min(count, len(frames))).round().astype(int))]
+    for doubt in sorted(doubts_of(track)):
+        if track.box_at(doubt.frame):
+            chosen[np.abs(chosen - doubt.frame).argmin()] = doubt.frame
+    return [mark for frame in np.unique(chosen).tolist() if (mark := track.at(frame))]
+
+
+def cut_for(mark: Mark) -> Cut:
+    assert mark.box
+    side = round(1.7 * max(mark.box.w, mark.box.h) + 14)
+    return mark.frame, Box.around(mark.box.centre, side, side)
+
+
+class Crops(QObject):
+    arrived = Signal()
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self._worker = document, LatestWorker(self)
+        self._clip, self._reader = document.clip, document.clip.reader()
+        self._wanted: list[Cut] = []
+        self.images: dict[Cut, Image | None] = {}
+        """None for a frame that cannot be read."""
+
+    def want(self, cuts: list[Cut]) -> None:
+        if self._clip is not self._document.clip:
+            self._clip, self._reader, self.images = self._document.clip, self._document.clip.reader(), {}
+        self._wanted = cuts
+        if len(self.images) > _KEPT:
+            self.images = {cut: self.images[cut] for cut in cuts if cut in self.images}
+        if cut := next((cut for cut in cuts if cut not in self.images), None):
+            self._worker.submit(
+                partial(self._cut, cut), partial(self._keep, cut), lambda _: self._keep(cut, None)
+            )
+
+    def close(self) -> None:
+        self._worker.close()
+        self._reader.close()
+
+    def _cut(self, cut: Cut) -> Image:
+        frame, area = cut
+        return crop(self._reader.frame(frame), area.centre, area.w, min(int(area.w), _MOST_PIXELS))
+
+    def _keep(self, cut: Cut, image: Image | None) -> None:
+        self.images[cut] = image
+        self.arrived.emit()
+        self.want(self._wanted)

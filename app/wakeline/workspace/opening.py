@@ -1,0 +1,47 @@
+"""Reading what a workbench is made from. It runs on a worker thread."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from tracker_core import library
+from tracker_core.annotations import project_file
+from tracker_core.annotations.journal import Leftover
+from tracker_core.annotations.project import Project
+from tracker_core.annotations.track import Track
+from tracker_core.files import stamp_of
+from tracker_core.geometry import Box
+from tracker_core.media.clip import Clip
+from wakeline_resources import DEMO_CLIP, DEMO_TARGETS
+
+
+class Opened(NamedTuple):
+    project: Project
+    clip: Clip
+    path: Path | None = None
+    """Of the project file."""
+    stamp: tuple[int, int] | None = None
+    """The file's, from before it was read."""
+    leftover: Leftover | None = None
+
+
+def open_path(path: Path) -> Opened:
+    """A project opens even if its clip cannot be found."""
+    stamp = stamp_of(path)
+    project, clip = library.open_project(path, without_clip=True)
+    return Opened(project, clip, *((path, stamp) if project_file.is_project(path) else ()))
+
+
+def open_leftover(leftover: Leftover) -> Opened:
+    """If the project file has been saved since, the restored work is not to replace it unasked."""
+    path = None if leftover.base_has_changed else leftover.base
+    stamp, project = stamp_of(path) if path else None, leftover.restore()
+    return Opened(project, library.clip_of(project, without_clip=True), path, stamp, leftover)
+
+
+def open_demo() -> Opened:
+    """A rendered clip, with the first boxes already drawn."""
+    project, clip = library.open_project(DEMO_CLIP)
+    for number, target in enumerate(json.loads(DEMO_TARGETS.read_text("utf-8")), 1):
+        project.tracks[number] = Track(number, target["label"]).with_box(0, Box(*target["box"]))
+    return Opened(project, clip)

@@ -1,0 +1,91 @@
+"""A project as JSON and tables, which the project file and the journal both store."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tracker_core.annotations.project import ClipFacts, Project
+from tracker_core.annotations.track import Track
+from tracker_core.tracking.runs import Method, Run
+from tracker_core.tracking.settings import Settings
+
+VERSION = 3
+Record = dict[str, Any]
+_PLAIN_FIELDS = "label", "colour", "attributes", "locked", "shown", "reviewed", "proposed"
+
+
+def describe_project(project: Project, location: Path | None) -> Record:
+    """All but its tracks and times. `location` is the project file's."""
+    clip = project.clip
+    return {
+        "clip": {
+            "path": str(clip.path),
+            "relative": location and _relative(clip.path, location),
+            "frames": clip.frames,
+            "width": clip.width,
+            "height": clip.height,
+        },
+        "fps": project.fps,
+        "gsd": project.gsd,
+        "searched": sorted(project.searched),
+    }
+
+
+def project_from(record: Record, times: np.ndarray, location: Path | None) -> Project:
+    clip = record["clip"]
+    facts = ClipFacts(
+        _find_clip(clip, location), clip["frames"], clip["width"], clip["height"], tuple(times.tolist())
+    )
+    return Project(facts, {}, record["fps"], record["gsd"], frozenset(record.get("searched", ())))
+
+
+def describe_track(track: Track) -> Record:
+    runs = [
+        {
+            "id": number,
+            "steps": len(run.steps),
+            "threshold": run.method.threshold,
+            "weights_digest": run.method.weights_digest,
+            "settings": asdict(settings := run.method.settings)
+            | {"weights": settings.weights and str(settings.weights.absolute())},
+        }
+        for number, run in track.runs.items()
+    ]
+    plain = {name: getattr(track, name) for name in _PLAIN_FIELDS}
+    return {"id": track.id, "boxes": len(track.rows), "runs": runs, **plain}
+
+
+def track_from(record: Record, rows: np.ndarray, steps: Iterator[np.ndarray]) -> Track:
+    """It takes a table from `steps` for each of its runs."""
+    runs = {}
+    for run in record["runs"]:
+        weights = run["settings"]["weights"]
+        settings = Settings(**run["settings"] | {"weights": weights and Path(weights)})
+        runs[run["id"]] = Run(Method(settings, run["threshold"], run["weights_digest"]), next(steps))
+    plain = {name: record[name] for name in _PLAIN_FIELDS if name in record}
+    return Track(record["id"], rows=rows, runs=runs, **plain)
+
+
+def _relative(clip: Path, project: Path) -> str | None:
+    try:
+        return Path(os.path.relpath(clip.resolve(), project.resolve().parent)).as_posix()
+    except ValueError:  # On another drive.
+        return None
+
+
+def _find_clip(clip: Record, project: Path | None) -> Path:
+    """Where it lay in relation to the project, in case the two moved together; else where it was; else by
+    its name, in the project's folder or the one folder below it that has such a name."""
+    old = Path(clip["path"])
+    if project is None:
+        return old
+    folder, name = project.resolve().parent, clip["path"].replace("\\", "/").rpartition("/")[2]
+    for place in (folder / (clip["relative"] or old), old, folder / name):
+        if os.path.exists(place):  # noqa: PTH110  # Unlike Path.exists, it never raises.
+            return place if place is old else place.resolve()
+    below = [place for each in folder.glob("*/") if os.path.exists(place := each / name)]  # noqa: PTH110
+    return below[0] if len(below) == 1 else old

@@ -1,0 +1,104 @@
+"""After a correction: tracking again as far as the neighbouring keyframes, from both ends."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from tracker_core.annotations.interpolation import rows_between
+from tracker_core.annotations.rows import (
+    NO_RUN,
+    TO_CHECK,
+    Flag,
+    clear,
+    has,
+    has_box,
+    is_pinned,
+    is_seen,
+)
+from tracker_core.annotations.track import Track
+from tracker_core.geometry import centres, true_stretches
+from tracker_core.tracking.results import State
+from tracker_core.tracking.runs import Run
+from tracker_core.tracking.settings import Target
+
+Stretch = tuple[Target, ...]
+"""Forward and backward between two keyframes, or one way from a keyframe to the track's end."""
+
+_AGREEMENT, _AGREEMENT_IN_EXTENTS = 2.5, 0.25
+"""How near two runs' boxes are when they are on the same thing: pixels, or a share of a larger target."""
+_RISK_A_WEAK_STEP, _RISK_A_STEP = 0.1, 0.001
+_SEAM = 3
+"""Frames to check on each side of a place where the two runs do not meet."""
+
+
+def plan(track: Track, corrections: Collection[int]) -> list[Stretch]:
+    """Only what a tracker made is made again: imported and interpolated boxes stay."""
+    rows = track.rows[~has(track.rows, Flag.OUTSIDE)]
+    keys = rows["frame"][(rows["state"] == State.MANUAL) & is_seen(rows)].tolist()
+    made = rows["frame"][(rows["run"] != NO_RUN) & ~is_pinned(rows)]
+    if not keys or not len(made):
+        return []
+    stretches = []
+    for first, last in pairwise([int(rows["frame"][0]), *keys, int(rows["frame"][-1])]):
+        ends = [(a, b) for a, b in ((first, last), (last, first)) if a in keys]
+        if any(a in corrections for a, _ in ends) and ((made >= first) & (made <= last)).any():
+            stretches.append(tuple(Target(box, a, b) for a, b in ends if (box := track.box_at(a))))
+    return stretches
+
+
+def repaired(track: Track, runs: Sequence[Run]) -> Track:
+    """With the runs of one stretch."""
+    numbered = dict(enumerate(runs, max(track.runs, default=0) + 1))
+    found = [np.sort(track.rows_from(run, number), order="frame") for number, run in numbered.items()]
+    new = found[0] if len(found) == 1 else _fused(*found)
+    _, places, old_places = np.intersect1d(new["frame"], track.rows["frame"], return_indices=True)
+    new, old = new[places], track.rows[old_places]
+    # What a person has passed need not be checked again if it has not moved.
+    clear(new, TO_CHECK, ~has(old, TO_CHECK) & _agree(new, old) & (new["state"] == old["state"]))
+    made = (old["run"] != NO_RUN) & ~is_pinned(old)
+    return replace(track.overlaid(new[made], numbered), reviewed=False)
+
+
+def _fused(forward: np.ndarray, backward: np.ndarray) -> np.ndarray:
+    """Each is right as it sets out, so the result is the first up to some frame and the second after it."""
+    both = is_seen(forward) & is_seen(backward) & _agree(forward, backward)
+    seam = _seam(forward, backward, both)
+    rows = np.concatenate([forward[:seam], backward[seam:]])
+    share = np.linspace(0, 1, len(rows))[both, None]
+    rows["box"][both] = (1 - share) * forward["box"][both] + share * backward["box"][both]
+    # Two runs that came from opposite ends and agree are on the right target.
+    clear(rows, Flag.DOUBTFUL, both)
+    if not both[seam - 1 : seam + 1].any():
+        rows["flags"][max(seam - _SEAM, 0) : seam + _SEAM] |= Flag.DOUBTFUL.value
+    for start, stop in true_stretches(~is_seen(rows)):
+        gap = rows[start:stop]
+        # A run has bridged its own gaps. A long one of them is `lost`, since it may lie outside the frame.
+        if start <= seam <= stop and 0 < start < stop < len(rows):
+            line = rows_between(rows[[start - 1, stop]], gap["frame"])
+            gap["box"], gap["rotated"], gap["state"] = line["box"], line["rotated"], State.PREDICTED
+    return rows
+
+
+def _seam(forward: np.ndarray, backward: np.ndarray, both: np.ndarray) -> int:
+    """The first row to take from the backward run: where they agree if they do, and at the least risk."""
+
+    def risks(rows: np.ndarray) -> np.ndarray:
+        steps = _RISK_A_STEP + _RISK_A_WEAK_STEP * (has(rows, Flag.DOUBTFUL) + 1.0 * ~is_seen(rows))
+        return np.cumsum(1 - np.exp(-np.cumsum(steps)) + ~is_seen(rows))
+
+    costs = risks(forward)[:-1] + risks(backward[::-1])[::-1][1:]
+    if both[1:].any():
+        return int(np.where(both[1:], costs, np.inf).argmin()) + 1
+    apart = np.nan_to_num(_distances(forward, backward), nan=np.inf).clip(max=30)
+    return int((costs + 2 * apart[1:]).argmin()) + 1
+
+
+def _distances(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(centres(one["box"]) - centres(other["box"]), axis=1)
+
+
+def _agree(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    reach = np.fmax(_AGREEMENT, _AGREEMENT_IN_EXTENTS * np.sqrt(one["box"][:, 2:].prod(axis=1)))
+    return (_distances(one, other) < reach) | ~(has_box(one) | has_box(other))

@@ -1,0 +1,1 @@
+"""Finding all that moves, with no trained detector."""

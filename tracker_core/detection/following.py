@@ -1,0 +1,137 @@
+"""Following seeds to the ends of their tracks, giving up early on those that lead nowhere."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from tracker_core.detection.first_box import first_box
+from tracker_core.detection.seeds import Seed
+from tracker_core.geometry import Box, Floats, Image, centres
+from tracker_core.media.clip import Clip
+from tracker_core.media.read_ahead import read_ahead
+from tracker_core.tracking.crew import Crew
+from tracker_core.tracking.matcher import Matcher
+from tracker_core.tracking.results import State, Step
+from tracker_core.tracking.runs import Recording
+
+Item = TypeVar("Item")
+_TRIAL_TRAVEL, _SHORTEST_TRIAL = 5.0, 10
+"""A candidate is on trial for so many pixels and frames. It must go the way that its seed did."""
+_LONGEST_GAP = 70
+"""Frames without a sighting. After more, what is found is as likely to be another target."""
+_SAME_FOR = 12
+"""Frames on top of an older candidate that show the two to be one."""
+
+
+@dataclass(eq=False)
+class Candidate:
+    seed: Seed
+    box: Box
+    forward: Recording
+    backward: Recording
+    is_real: bool = False
+    """Whether it has passed its trial."""
+    unseen: int = 0
+    shadowing: int = 0
+
+
+def follow(clip: Clip, seeds: list[Seed], matcher: Matcher, tick: Callable[[int], None]) -> list[Candidate]:
+    """Forward from each seed that nothing covers yet, then backward from those that proved real."""
+    pursuit = _Pursuit(matcher)
+    waiting = _by_frame((seed.frame, seed) for seed in seeds)
+    with closing(read_ahead(clip, frames := range(min(waiting, default=len(clip)), len(clip)))) as images:
+        for index, image in zip(frames, images, strict=True):
+            pursuit.advance(index, image, backward=False)
+            pursuit.sow(waiting[index], index, image)
+            tick(index)
+    pursuit.crew.followers.clear()
+    real = _by_frame((each.seed.frame, n) for n, each in enumerate(pursuit.candidates) if each.is_real)
+    with closing(read_ahead(clip, frames := range(max(real, default=-1), -1, -1))) as images:
+        for index, image in zip(frames, images, strict=True):
+            pursuit.advance(index, image, backward=True)
+            pursuit.turn_back(real[index], index, image)
+            tick(2 * len(clip) - index)
+    return [candidate for candidate in pursuit.candidates if candidate.is_real]
+
+
+def on_top(boxes: Floats, others: Floats, share: float = 0.4) -> np.ndarray:
+    """Whether the centre of either box of a pair lies within that share of the other's size."""
+    reach = np.maximum(boxes[..., 2:], others[..., 2:]) * share + 0.5
+    return np.asarray((np.abs(centres(boxes) - centres(others)) < reach).all(axis=-1))
+
+
+class _Pursuit:
+    def __init__(self, matcher: Matcher) -> None:
+        self._method, self.crew = matcher.method, Crew(matcher)
+        self.candidates: list[Candidate] = []
+        self._taken: defaultdict[int, dict[int, Box]] = defaultdict(dict)
+        """By frame and candidate, in the order in which they got there."""
+
+    def advance(self, index: int, image: Image, *, backward: bool) -> None:
+        for number, step in self.crew.advance(index, image).items():
+            candidate = self.candidates[number]
+            (candidate.backward if backward else candidate.forward).add(step)
+            candidate.unseen = 0 if step.state is State.TRACKED else candidate.unseen + 1
+            if step.box and step.state is State.TRACKED:
+                is_shadow = self._covers(index, step.box, real_only=True)
+                candidate.shadowing = candidate.shadowing + 1 if is_shadow else 0
+            if step.box:
+                self._taken[index][number] = step.box
+            has_left = not step.trace.estimate.overlaps_frame(*image.shape[1::-1])
+            is_over = has_left or candidate.unseen > _LONGEST_GAP or candidate.shadowing > _SAME_FOR
+            if is_over or not (candidate.is_real or _survives_trial(candidate, step)):
+                del self.crew.followers[number]
+
+    def sow(self, seeds: list[Seed], index: int, image: Image) -> None:
+        boxes = {}
+        for seed in sorted(seeds, key=lambda seed: -seed.strength * seed.box.extent):
+            if (
+                self._covers(index, seed.box)
+                or not (box := first_box(image, seed))
+                or self._covers(index, box)
+            ):
+                continue
+            boxes[len(self.candidates)] = self._taken[index][len(self.candidates)] = box
+            self.candidates.append(Candidate(seed, box, Recording(self._method), Recording(self._method)))
+        for number, step in self.crew.start(boxes, index, image).items():
+            self.candidates[number].forward.add(step)
+
+    def turn_back(self, numbers: list[int], index: int, image: Image) -> None:
+        for number, step in self.crew.start(
+            {n: self.candidates[n].box for n in numbers}, index, image
+        ).items():
+            candidate = self.candidates[number]
+            candidate.unseen = candidate.shadowing = 0
+            candidate.backward.add(step)
+
+    def _covers(self, index: int, box: Box, *, real_only: bool = False) -> bool:
+        taken = [
+            each for n, each in self._taken[index].items() if self.candidates[n].is_real or not real_only
+        ]
+        return bool(taken) and bool(on_top(np.array(taken), np.array(box)).any())
+
+
+def _survives_trial(candidate: Candidate, step: Step) -> bool:
+    seed, frames = candidate.seed, step.frame - candidate.seed.frame
+    expected = np.multiply(seed.velocity, frames)
+    if frames < _SHORTEST_TRIAL or math.hypot(*expected) < _TRIAL_TRAVEL:
+        return candidate.unseen < _SHORTEST_TRIAL / 2
+    gone = np.subtract(step.trace.estimate.centre, candidate.box.centre) - step.trace.offset
+    candidate.is_real = (
+        not candidate.unseen
+        and not candidate.shadowing
+        and math.dist(gone, expected) < 0.6 * math.hypot(*expected)
+    )
+    return candidate.is_real
+
+
+def _by_frame(pairs: Iterable[tuple[int, Item]]) -> defaultdict[int, list[Item]]:
+    grouped = defaultdict(list)
+    for frame, item in pairs:
+        grouped[frame].append(item)
+    return grouped
