@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from PySide6.QtWidgets import QApplication
 
 from benchmarks.annotator import Annotator
 from benchmarks.cases import Case
@@ -39,7 +40,8 @@ class Job(NamedTuple):
     actions: dict[str, int]
     corrections: int
     within_5: float
-    """Of every ship on every frame in which it lies, under the cloud too; and of any box on a ship that has gone."""
+    """Of every ship on every frame in which it lies, under the cloud too; and of any box on a ship that has
+    gone."""
     swapped: int
 
 
@@ -182,7 +184,7 @@ def print_large(window: MainWindow, scratch: Path) -> None:
             began = time.perf_counter()
             act()
             gaps_until(lambda: window.bench and window.bench.viewer.shown_frame == window.bench.viewer.frame)
-            window.repaint() if times == 1 else None
+            QApplication.processEvents()
             seconds.append(time.perf_counter() - began)
             gaps_until(lambda: time.perf_counter() - began > 0.12)  # noqa: B023
         return [f"{1000 * figure:.0f} ms" for figure in (np.median(seconds), max(seconds))]

@@ -99,10 +99,12 @@ class Annotator:
         return bool(box and truth and math.dist(box.centre, truth.centre) < _LOOKS_OFF)
 
     def _has_left(self, target: int) -> bool:
-        """Or is half out."""
+        """Or is on its way over the edge."""
         x, y = centres(self._truths[target].boxes[self._frame])
         clip = self._bench.document.clip
-        return bool(min(x, y, clip.width - x, clip.height - y) < 3)
+        return bool(
+            min(x, y, clip.width - x, clip.height - y) < max(self._truths[target].boxes[self._frame, 2:]) / 2
+        )
 
     def _find(self, target: int) -> bool:
         """Steps on until a hidden target shows. Whether its box is then off."""

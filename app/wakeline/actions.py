@@ -227,7 +227,7 @@ TOOLBAR = [
     {"click_tool": "", "detect": "Find Movers"},
     {"track": "Track", "track_back": "", "pause": "", "stop": "", "real_time": ""},
     {"next_doubt": "Review", "accept": ""},
-    {"fit": "", "zoom_to": "", "magnifier": "", "follow": "", "steady": "", "motion": ""},
+    {"fit": "", "magnifier": "", "follow": "", "steady": "", "motion": ""},
     {"trails": "", "search": "", "map": ""},
 ]
 """Groups of actions, with a caption where the icon alone would not say enough."""

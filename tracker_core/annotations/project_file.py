@@ -1,7 +1,6 @@
 """The project file. Its layout is in docs/formats.md."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 
 import h5py
@@ -30,18 +29,17 @@ def save_project(project: Project, path: Path) -> None:
     tracks = list(project.tracks.values())
     contents = records.describe_project(project, path) | {"tracks": list(map(records.describe_track, tracks))}
     tables = {
-        "contents": np.frombuffer(json.dumps(contents).encode(), np.uint8),
-        "times": np.array(project.clip.times, float),
-        "boxes": _stacked((track.rows for track in tracks), ROW),
-        "steps": _stacked((run.steps for track in tracks for run in track.runs.values()), STEP),
+        "contents": [np.frombuffer(json.dumps(contents).encode(), np.uint8)],
+        "times": [np.array(project.clip.times, float)],
+        "boxes": [np.empty(0, ROW), *(track.rows for track in tracks)],
+        "steps": [np.empty(0, STEP), *(run.steps for track in tracks for run in track.runs.values())],
     }
-    _check_size(path, sum(table.nbytes for table in tables.values()) + 2**24)
+    _check_size(path, sum(part.nbytes for parts in tables.values() for part in parts) + 2**24)
     # Through a stream of ours: HDF5 leaves a file that it could not finish locked and half open.
     with replacing(path) as scratch, scratch.open("w+b") as stream, h5py.File(stream, "w") as file:
         file.attrs.update(format=_FORMAT, version=records.VERSION)
-        for name, table in tables.items():
-            chunks = (min(len(table), _CHUNK_ROWS),) if len(table) else None
-            file.create_dataset(name, data=table, chunks=chunks, fletcher32=bool(chunks))
+        for name, parts in tables.items():
+            _write(file, name, parts)
 
 
 def load_project(path: Path) -> Project:
@@ -96,10 +94,18 @@ def _project(
     return project
 
 
-def _stacked(tables: Iterable[np.ndarray], kind: np.dtype) -> np.ndarray:
-    """As plain bytes, which NumPy copies many times faster than it does field by field."""
-    plain = np.dtype((np.void, kind.itemsize))
-    return np.concatenate([np.empty(0, plain), *(table.view(plain) for table in tables)]).view(kind)
+def _write(file: h5py.File, name: str, parts: list[np.ndarray]) -> None:
+    """A chunk at a time, so that saving needs no second copy of the project in memory."""
+    kind, length = parts[0].dtype, sum(map(len, parts))
+    chunks = (min(length, _CHUNK_ROWS),) if length else None
+    table = file.create_dataset(name, (length,), kind, chunks=chunks, fletcher32=bool(length))
+    waiting, written, chunk_bytes = bytearray(), 0, _CHUNK_ROWS * kind.itemsize
+    for part in parts:
+        waiting += part.tobytes()
+        ready = len(waiting) if part is parts[-1] else len(waiting) - len(waiting) % chunk_bytes
+        if count := ready // kind.itemsize:
+            table[written : written + count] = np.frombuffer(waiting, kind, count)
+            waiting, written = waiting[ready:], written + count
 
 
 def _cut(table: np.ndarray, lengths: list[int]) -> list[np.ndarray]:

@@ -52,6 +52,8 @@ def repaired(track: Track, runs: Sequence[Run]) -> Track:
     """With the runs of one stretch."""
     numbered = dict(enumerate(runs, max(track.runs, default=0) + 1))
     found = [np.sort(track.rows_from(run, number), order="frame") for number, run in numbered.items()]
+    if len(found) == 1:
+        found = _with_the_old_run(track, found[0], is_forward=_is_forward(runs[0]))
     new = found[0] if len(found) == 1 else _fused(*found)
     _, places, old_places = np.intersect1d(new["frame"], track.rows["frame"], return_indices=True)
     new, old = new[places], track.rows[old_places]
@@ -59,6 +61,20 @@ def repaired(track: Track, runs: Sequence[Run]) -> Track:
     clear(new, TO_CHECK, ~has(old, TO_CHECK) & _agree(new, old) & (new["state"] == old["state"]))
     made = (old["run"] != NO_RUN) & ~is_pinned(old)
     return replace(track.overlaid(new[made], numbered), reviewed=False)
+
+
+def _with_the_old_run(track: Track, new: np.ndarray, *, is_forward: bool) -> list[np.ndarray]:
+    """A stretch with one keyframe still has two ends if its boxes came from the other, as a proposal's
+    may."""
+    first, last = new["frame"][[0, -1]].tolist()
+    old, run = track.between(first, last), track.run_at(first + 1 if is_forward else last - 1)
+    if run is None or _is_forward(run) == is_forward or len(old) != len(new):
+        return [new]
+    return [new, old] if is_forward else [old, new]
+
+
+def _is_forward(run: Run) -> bool:
+    return bool(run.steps["frame"][-1] > run.steps["frame"][0])
 
 
 def _fused(forward: np.ndarray, backward: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -13,13 +14,20 @@ from tracker_core.geometry import centres, true_stretches
 
 _NEVER_FOUND, _CROWDED, _UNSEEN = 100.0, 20.0, 5.0
 """What a stretch's kind adds to its severity, beside a point for each frame without a sighting."""
+_APART = 25
+"""Frames. Stretches nearer to each other are checked as one."""
+_PARTING = 8
+"""Frames after an encounter that are flagged with it: only once they have parted can two targets be told
+apart."""
 _OVERLAP = 0.5
 """Two boxes are on top of each other when their centres are within this share of their mean size."""
 _BLOCK, _BLOCK_SPACING = 32, 2.0**17
 
 
 class Doubt(NamedTuple):
-    severity: float
+    """They sort worst first."""
+
+    mildness: float
     track: int
     first: int
     last: int
@@ -27,33 +35,37 @@ class Doubt(NamedTuple):
     """Where it is easiest to judge: after a gap, once the tracker has settled on something."""
     reason: str
 
-    @property
-    def rank(self) -> tuple[float, int, int]:
-        return -self.severity, self.track, self.first
-
 
 _known: WeakKeyDictionary[Track, list[Doubt]] = WeakKeyDictionary()
 
 
 def doubts_of(track: Track) -> list[Doubt]:
     if track not in _known:
-        stretches = [] if track.reviewed else true_stretches(track.doubtful)
-        _known[track] = [_doubt(track.id, track.rows[start:stop]) for start, stop in stretches]
+        stretches = [] if track.reviewed else _joined(true_stretches(track.doubtful))
+        _known[track] = [_doubt(track, start, stop) for start, stop in stretches]
     return _known[track]
 
 
 def review_queue(tracks: Iterable[Track]) -> list[Doubt]:
-    return sorted((doubt for track in tracks for doubt in doubts_of(track)), key=lambda doubt: doubt.rank)
+    return sorted(chain.from_iterable(map(doubts_of, tracks)))
 
 
-def _doubt(track: int, rows: np.ndarray) -> Doubt:
+def _joined(stretches: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    joined = stretches[:1]
+    for start, stop in stretches[1:]:
+        joined += [(joined.pop()[0] if start - joined[-1][1] <= _APART else start, stop)]
+    return joined
+
+
+def _doubt(track: Track, start: int, stop: int) -> Doubt:
+    rows = track.rows[start:stop]
     frames, seen = rows["frame"].tolist(), is_seen(rows)
     unseen = len(rows) - int(np.count_nonzero(seen))
     severity, frame = unseen + float((1 - rows["score"][seen]).sum()), frames[-1]
-    if not seen[-1]:
+    if not seen[-1] and stop == len(track.rows):
         since = true_stretches(~seen)[-1][0]
         severity, frame, reason = severity + _NEVER_FOUND, frames[since], "lost, and not found again"
-    elif not seen[0]:
+    elif not seen[0] and start == 0:
         until = int(seen.argmax()) - 1
         severity, frame, reason = severity + _NEVER_FOUND, frames[until], "not seen before this"
     elif has(rows, Flag.CROWDED).any():
@@ -62,7 +74,7 @@ def _doubt(track: int, rows: np.ndarray) -> Doubt:
         severity, reason = severity + _UNSEEN, f"not seen for {unseen} frame{'s' * (unseen > 1)}"
     else:
         reason = "weak match"
-    return Doubt(severity, track, frames[0], frames[-1], frame, reason)
+    return Doubt(-severity, track.id, frames[0], frames[-1], frame, reason)
 
 
 def with_encounters(changed: Mapping[int, Track], before: Mapping[int, Track]) -> dict[int, Track]:
@@ -76,6 +88,8 @@ def with_encounters(changed: Mapping[int, Track], before: Mapping[int, Track]) -
         reach = _OVERLAP * (own["box"][:, 2:] + others["box"][:, 2:]) / 2 + 1
         near = (np.abs(centres(own["box"]) - centres(others["box"])) < reach).all(axis=1)
         old_runs = [NO_RUN, *(before[track.id].runs if track.id in before else ())]
+        if near.any():
+            near = np.convolve(near, np.ones(1 + _PARTING))[: len(near)] > 0
         near &= ~is_pinned(own) & ~np.isin(own["run"], old_runs)
         if near.any():
             rows["flags"][mine[near]] |= Flag.CROWDED.value

@@ -6,15 +6,13 @@ from tracker_core.annotations.editing import trimmed
 from tracker_core.annotations.rows import is_seen
 from tracker_core.annotations.track import Track
 from tracker_core.detection.following import on_top
-from tracker_core.detection.seeds import Seed
+from tracker_core.detection.seeds import SLOW, Seed
 from tracker_core.geometry import Floats, centres, true_stretches
 
 _LEAST_TRAVEL, _LEAST_TRAVEL_IN_EXTENTS = 8.0, 0.5
 _PACE_WINDOW, _PACE_SLACK = 12, 0.5
 _LEAST_SUPPORT, _LEAST_SLOW_SUPPORT = 8.0, 20.0
-"""Sums of the logarithms of seeds' strengths."""
-_SLOW = 0.4
-"""Pixels a frame. The top of a tower drifts as fast, so a slow thing must also move on its own."""
+"""Sums of the logarithms of seeds' strengths. A slow thing must also move on its own."""
 _LARGE = 12
 """Pixels. Round the parts of a larger thing the rest of it moves too."""
 _GAP = 6
@@ -48,7 +46,7 @@ class Evidence:
         if travel < max(_LEAST_TRAVEL, _LEAST_TRAVEL_IN_EXTENTS * extent) or not len(support):
             return 0
         weights, needed = self._weights[support], _LEAST_SUPPORT
-        if np.hypot(*self._velocities[support].T).mean() < _SLOW and extent < _LARGE:
+        if np.hypot(*self._velocities[support].T).mean() < SLOW and extent < _LARGE:
             weights, needed = weights * np.where(self._alone[support], 1, -0.3), _LEAST_SLOW_SUPPORT
         if weights.sum() < needed:
             return 0

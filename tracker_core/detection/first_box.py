@@ -6,10 +6,10 @@ import math
 import cv2
 import numpy as np
 
-from tracker_core.detection.seeds import Seed
+from tracker_core.detection.seeds import SLOW, Seed
 from tracker_core.geometry import Box, Floats, Image
 from tracker_core.scene.patch import Patch, shrink_factor
-from tracker_core.scene.proposal import contrast_of, propose_box, rim_of, strongest_near, thing_at
+from tracker_core.scene.proposal import contrast_of, proposals, propose_box, rim_of, strongest_near, thing_at
 
 _WINDOWS, _FINEST = (64, 180, 500), 160
 _IN_THE_OPEN = 6
@@ -17,6 +17,7 @@ _IN_THE_OPEN = 6
 _LEVEL, _OVER_WAVES = 0.3, 3.5
 _SMALLEST_HULL, _LARGEST_IN_CLUTTER = 8, 26
 """Pixels. A larger change among buildings is a cloud, or its shadow."""
+_PART, _OFF_CENTRE, _CLEAR_OUTLINE = 14, 0.6, 6.0
 _SLENDER = 1.8
 """Length over width. A stouter thing is an aircraft, and has no wake."""
 _SHORTEST, _USUAL, _LONGEST = 1.7, 2.5, 9
@@ -25,11 +26,17 @@ _STERN, _FAINTEST_STERN = 0.4, 0.14
 """The least step in colour at a stern: a share of the hull's greatest, and of its contrast."""
 
 
-def first_box(frame: Image, seed: Seed) -> Box | None:
-    """None for the edge of something that is part of the ground."""
+def outline_of(frame: Image, seed: Seed) -> Box | None:
+    """Of a thing that stands out clearly, or is too fast to be parallax and larger than what changed."""
     box = _in_the_open(frame, seed, math.atan2(seed.velocity[1], seed.velocity[0]))
-    if box and max(box.w, box.h) >= _SMALLEST_HULL:
-        return box
+    if box is None and math.hypot(*seed.velocity) > SLOW and (not seed.is_alone or max(seed.box[2:]) > _PART):
+        best = max(proposals(frame, seed.box.centre, off_centre=_OFF_CENTRE), default=None)
+        box = best.box if best and best.worth > _CLEAR_OUTLINE and best.box.extent > seed.box.extent else None
+    return box if box and max(box.w, box.h) >= _SMALLEST_HULL else None
+
+
+def box_in_clutter(seed: Seed) -> Box | None:
+    """None for the edge of something that is part of the ground."""
     return seed.box if seed.is_alone and seed.box.extent < _LARGEST_IN_CLUTTER else None
 
 

@@ -4,12 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
 
-from tracker_core.detection.first_box import first_box
+from tracker_core.detection.first_box import box_in_clutter, outline_of
 from tracker_core.detection.seeds import Seed
 from tracker_core.geometry import Box, Floats, Image, centres
 from tracker_core.media.clip import Clip
@@ -24,6 +25,8 @@ _TRIAL_TRAVEL, _SHORTEST_TRIAL = 5.0, 10
 """A candidate is on trial for so many pixels and frames. It must go the way that its seed did."""
 _LONGEST_GAP = 70
 """Frames without a sighting. After more, what is found is as likely to be another target."""
+_ODD_LENGTH = 4
+"""Pixels."""
 _SAME_FOR = 12
 """Frames on top of an older candidate that show the two to be one."""
 
@@ -38,24 +41,33 @@ class Candidate:
     """Whether it has passed its trial."""
     unseen: int = 0
     shadowing: int = 0
+    outlines: list[tuple[Seed, Box]] = field(default_factory=list)
+    """From each of its seeds that gave one."""
 
 
 def follow(clip: Clip, seeds: list[Seed], matcher: Matcher, tick: Callable[[int], None]) -> list[Candidate]:
-    """Forward from each seed that nothing covers yet, then backward from those that proved real."""
-    pursuit = _Pursuit(matcher)
+    """Forward from each seed that nothing covers yet, again for those whose first box proved odd,
+    then backward from all that are real. `tick` counts to three times the clip's length."""
+    pursuit, length = _Pursuit(matcher), len(clip)
     waiting = _by_frame((seed.frame, seed) for seed in seeds)
-    with closing(read_ahead(clip, frames := range(min(waiting, default=len(clip)), len(clip)))) as images:
-        for index, image in zip(frames, images, strict=True):
-            pursuit.advance(index, image, backward=False)
-            pursuit.sow(waiting[index], index, image)
-            tick(index)
-    pursuit.crew.followers.clear()
+
+    def go(frames: range, act: Callable[[int, Image], None], done: int) -> None:
+        with closing(read_ahead(clip, frames)) as images:
+            for index, image in zip(frames, images, strict=True):
+                pursuit.advance(index, image, backward=frames.step < 0)
+                act(index, image)
+                tick(done + (index if frames.step > 0 else length - index))
+        pursuit.crew.followers.clear()
+
+    go(range(min(waiting, default=length), length), lambda at, image: pursuit.sow(waiting[at], at, image), 0)
+    again = _by_frame((pursuit.candidates[number].seed.frame, number) for number in pursuit.reconsider())
+    go(
+        range(min(again, default=length), length),
+        lambda at, image: pursuit.start(again[at], at, image),
+        length,
+    )
     real = _by_frame((each.seed.frame, n) for n, each in enumerate(pursuit.candidates) if each.is_real)
-    with closing(read_ahead(clip, frames := range(max(real, default=-1), -1, -1))) as images:
-        for index, image in zip(frames, images, strict=True):
-            pursuit.advance(index, image, backward=True)
-            pursuit.turn_back(real[index], index, image)
-            tick(2 * len(clip) - index)
+    go(range(max(real, default=-1), -1, -1), lambda at, image: pursuit.start(real[at], at, image), 2 * length)
     return [candidate for candidate in pursuit.candidates if candidate.is_real]
 
 
@@ -78,7 +90,7 @@ class _Pursuit:
             (candidate.backward if backward else candidate.forward).add(step)
             candidate.unseen = 0 if step.state is State.TRACKED else candidate.unseen + 1
             if step.box and step.state is State.TRACKED:
-                is_shadow = self._covers(index, step.box, real_only=True)
+                is_shadow = any(self.candidates[n].is_real for n in self._covering(index, step.box))
                 candidate.shadowing = candidate.shadowing + 1 if is_shadow else 0
             if step.box:
                 self._taken[index][number] = step.box
@@ -88,32 +100,47 @@ class _Pursuit:
                 del self.crew.followers[number]
 
     def sow(self, seeds: list[Seed], index: int, image: Image) -> None:
-        boxes = {}
+        first_new = len(self.candidates)
         for seed in sorted(seeds, key=lambda seed: -seed.strength * seed.box.extent):
-            if (
-                self._covers(index, seed.box)
-                or not (box := first_box(image, seed))
-                or self._covers(index, box)
-            ):
+            outline = outline_of(image, seed)
+            if not (box := outline or box_in_clutter(seed)):
                 continue
-            boxes[len(self.candidates)] = self._taken[index][len(self.candidates)] = box
-            self.candidates.append(Candidate(seed, box, Recording(self._method), Recording(self._method)))
-        for number, step in self.crew.start(boxes, index, image).items():
-            self.candidates[number].forward.add(step)
+            if not (owners := self._covering(index, box)):
+                owners, self._taken[index][len(self.candidates)] = [len(self.candidates)], box
+                self.candidates.append(Candidate(seed, box, Recording(self._method), Recording(self._method)))
+            if outline:
+                self.candidates[owners[0]].outlines.append((seed, outline))
+        self.start(range(first_new, len(self.candidates)), index, image)
 
-    def turn_back(self, numbers: list[int], index: int, image: Image) -> None:
+    def reconsider(self) -> list[int]:
+        """One outline may take in a wake or miss a stern; the middling one of many seldom does."""
+        changed = set()
+        for number, candidate in enumerate(self.candidates):
+            if candidate.is_real and len(candidate.outlines) > 2:
+                by_length = sorted(candidate.outlines, key=lambda pair: math.hypot(*pair[1][2:]))
+                seed, box = by_length[(len(by_length) - 1) * 2 // 5]
+                if abs(math.hypot(*box[2:]) - math.hypot(*candidate.box[2:])) > _ODD_LENGTH:
+                    recordings = Recording(self._method), Recording(self._method)
+                    self.candidates[number] = Candidate(seed, box, *recordings, is_real=True)
+                    changed.add(number)
+        for taken in self._taken.values():
+            for number in changed & taken.keys():
+                del taken[number]
+        return sorted(changed)
+
+    def start(self, numbers: Iterable[int], index: int, image: Image) -> None:
+        """Forward; or backward, for one that has been forward."""
         for number, step in self.crew.start(
             {n: self.candidates[n].box for n in numbers}, index, image
         ).items():
             candidate = self.candidates[number]
             candidate.unseen = candidate.shadowing = 0
-            candidate.backward.add(step)
+            (candidate.backward if len(candidate.forward.run().steps) else candidate.forward).add(step)
 
-    def _covers(self, index: int, box: Box, *, real_only: bool = False) -> bool:
-        taken = [
-            each for n, each in self._taken[index].items() if self.candidates[n].is_real or not real_only
-        ]
-        return bool(taken) and bool(on_top(np.array(taken), np.array(box)).any())
+    def _covering(self, index: int, box: Box) -> list[int]:
+        taken = self._taken[index]
+        covers = on_top(np.array(list(taken.values())).reshape(-1, 4), np.array(box))
+        return list(compress(taken, covers))
 
 
 def _survives_trial(candidate: Candidate, step: Step) -> bool:

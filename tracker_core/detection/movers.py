@@ -43,7 +43,7 @@ def find_movers(
     area = (region or Box(0, 0, clip.width, clip.height)).pixels_within(clip.width, clip.height)
     if min(area.w, area.h) < _SMALLEST_REGION:
         raise WakelineError(f"{clip.path}: the region needs {_SMALLEST_REGION} px a side inside the frame")
-    total = 3 * len(clip)
+    total = 4 * len(clip)
     with one_opencv_thread():
         seeds = find_seeds(clip, area, lambda done, _: progress(done, total))
         candidates = follow(

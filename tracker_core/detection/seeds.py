@@ -20,6 +20,8 @@ from tracker_core.scene.registration import flow_at, grey, ground_flow, laid_bac
 _STRIDE, _FEWEST_PROBES = 4, 16
 _SWEEPS = (2, 1), (8, 2)
 """In probes: how far before and after a frame is compared, and how often. Slow things need the long one."""
+SLOW = 0.4
+"""Pixels a frame. The top of a tower drifts as fast."""
 _STRETCH = 20
 """Frames."""
 _LEAST_TRAVEL = 2.4

@@ -39,7 +39,7 @@ def propose_box(frame: Image, point: Point) -> Box | None:
     return best.box if best else None
 
 
-def proposals(frame: Image, point: Point, longest: float = math.inf) -> Iterator[Proposal]:
+def proposals(frame: Image, point: Point, off_centre: float = _AIM) -> Iterator[Proposal]:
     """Outlines at several scales and contrasts, each worth how far it stands out from what lies round it."""
     for side in _WINDOWS:
         patch = Patch.of(frame, point, side, shrink_factor(side, _FINEST))
@@ -47,10 +47,8 @@ def proposals(frame: Image, point: Point, longest: float = math.inf) -> Iterator
         for clarity, (x, y, w, h) in _outlines(patch, patch.within(point)):
             centre = left + (x + w / 2) * shrink, top + (y + h / 2) * shrink
             box = Box.around(centre, w * shrink + 2 * _MARGIN, h * shrink + 2 * _MARGIN)
-            off_centre = math.dist(centre, point) / (max(box.w, box.h) + 4)
-            yield Proposal(clarity * box.extent**_FOR_SIZE * math.exp(-((off_centre / _AIM) ** 2)), box)
-        if side > 2 * longest:
-            return
+            miss = math.dist(centre, point) / (max(box.w, box.h) + 4)
+            yield Proposal(clarity * box.extent**_FOR_SIZE * math.exp(-((miss / off_centre) ** 2)), box)
 
 
 def contrast_of(window: Image) -> Image:

@@ -1,13 +1,15 @@
 """What is drawn over the picture."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from tracker_core.annotations.track import Track
-from tracker_core.geometry import Box, Point, RotatedBox, centres
+from tracker_core.geometry import Box, Point, RotatedBox, boxes_around, centres
 from tracker_core.tracking import partition
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.results import State, Trace
@@ -112,25 +114,28 @@ class Overlays:
             (painter.drawEllipse if grip == gestures.TURN else painter.drawRect)(square)
         painter.restore()
 
-    def plain_box(self, shape: RotatedBox, colour: QColor, state: State, *, selected: bool) -> None:
-        """One thin line, for a crowd."""
-        if shape.angle or selected:
-            self.box(shape, colour, state, selected=selected)
-            return
-        outline = self.viewport.rectangle(shape.box)
+    def plain_boxes(self, rows: np.ndarray, colours: list[str]) -> None:
+        """One thin line each, for a crowd."""
+        sizes = np.maximum(rows["box"][:, 2:] * self.viewport.zoom + 2, _TOO_SMALL)
+        outlines = boxes_around(self.viewport.all_to_canvas(centres(rows["box"])), sizes)
+        alike = defaultdict(list)
+        for colour, state, outline in zip(colours, rows["state"].tolist(), outlines.tolist(), strict=True):
+            alike[colour, state].append(QRectF(*outline))
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        self._use(colour, 2 if state is State.MANUAL else 1, _LINES.get(state, Qt.PenStyle.SolidLine))
-        self._painter.drawRect(
-            _grown(outline, max(1, (_TOO_SMALL - max(outline.width(), outline.height())) / 2))
-        )
+        for (colour, state), rectangles in alike.items():
+            self._use(
+                QColor(colour), 2 if state == State.MANUAL else 1, _LINES.get(state, Qt.PenStyle.SolidLine)
+            )
+            self._painter.drawRects(rectangles)
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-    def caption(self, shape: RotatedBox, text: str, colour: QColor) -> None:
-        self.tag(
-            gestures.grab_area(self.viewport.rectangle(shape.upright)).topLeft() + QPointF(-9, -13),
-            text,
-            colour,
-        )
+    def caption(self, shape: RotatedBox, text: str, colour: QColor, taken: Sequence[QRectF] = ()) -> None:
+        """Above the box, or else below it; left out if either would cover one of the `taken` places."""
+        area = gestures.grab_area(self.viewport.rectangle(shape.upright))
+        for corner in (area.topLeft() + QPointF(-9, -12), area.bottomLeft() + QPointF(-9, 30)):
+            if not any(map(self._plate(corner, text)[0].intersects, taken)):
+                self.tag(corner, text, colour)
+                return
 
     def cross_hairs(self, point: Point) -> None:
         middle = self.viewport.to_canvas(point)
@@ -143,15 +148,19 @@ class Overlays:
         self._painter.drawRect(self.viewport.rectangle(box))
 
     def tag(self, bottom_left: QPointF, text: str, colour: QColor) -> None:
-        metrics = self._painter.fontMetrics()
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 480)
-        plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
-        plate.moveBottomLeft(bottom_left)
+        plate, text = self._plate(bottom_left, text)
         self._painter.setPen(Qt.PenStyle.NoPen)
         self._painter.setBrush(theme.faded(theme.WELL, 0.78))
         self._painter.drawRoundedRect(plate, 3, 3)
         self._painter.setPen(colour)
         self._painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _plate(self, bottom_left: QPointF, text: str) -> tuple[QRectF, str]:
+        metrics = self._painter.fontMetrics()
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 480)
+        plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+        plate.moveBottomLeft(bottom_left)
+        return plate, text
 
     def _turn_to(self, shape: RotatedBox) -> QRectF:
         """The box's place once the painter has been turned with it."""

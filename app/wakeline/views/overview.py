@@ -1,12 +1,14 @@
 """A map of the whole frame: where the view is, where the targets are, and what has not been searched."""
 
+from functools import cache
+
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Box
+from tracker_core.geometry import Box, centres
 from wakeline.views import theme
 from wakeline.views.canvas import Canvas
 from wakeline.views.viewport import Viewport
@@ -17,6 +19,7 @@ _CELLS = 48
 _CLOSE_ZOOM = 0.7
 """From this zoom on, what is in view counts as searched."""
 _HEIGHT = 150
+_colour = cache(QColor)
 
 
 class Overview(QWidget):
@@ -79,10 +82,11 @@ class Overview(QWidget):
             painter.drawImage(
                 view.rectangle(self._whole), QImage(veil.data, _CELLS, _CELLS, QImage.Format.Format_RGBA8888)
             )
-            for track, mark in self._canvas.scenery.boxes_in(self._whole):
-                if mark.box:
-                    dot = QRectF(view.to_canvas(mark.box.centre) - QPointF(1.5, 1.5), QSizeF(3, 3))
-                    painter.fillRect(dot, theme.colour_of(track))
+            tracks, rows = self._canvas.scenery.crowd_in(self._whole)
+            for track, (x, y) in zip(
+                tracks, view.all_to_canvas(centres(rows["box"])).astype(int).tolist(), strict=True
+            ):
+                painter.fillRect(x - 1, y - 1, 3, 3, _colour(theme.colour_name(track)))
             painter.setPen(QPen(QColor(theme.TEXT), 1))
             painter.drawRect(
                 view.rectangle(self._canvas.viewport.area())

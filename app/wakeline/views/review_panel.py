@@ -49,5 +49,6 @@ class ReviewPanel(QWidget):
             for doubt, name in listed:
                 item = QTreeWidgetItem(self.queue, [name, f"{doubt.first}–{doubt.last}", doubt.reason])
                 item.setForeground(0, theme.colour_of(tracks[doubt.track]))
-        row = next((row for row, (doubt, _) in enumerate(listed) if doubt == self._reviewer.here), -1)
+        here = self._reviewer.here
+        row = next((row for row, (doubt, _) in enumerate(listed) if doubt == here), -1)
         self.queue.setCurrentIndex(self.queue.model().index(row, 0))

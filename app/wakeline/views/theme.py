@@ -33,7 +33,11 @@ def track_colour(track_id: int) -> QColor:
 
 
 def colour_of(track: Track) -> QColor:
-    return QColor(track.colour) if track.colour else track_colour(track.id)
+    return QColor(colour_name(track))
+
+
+def colour_name(track: Track) -> str:
+    return track.colour or _TRACK_COLOURS[(track.id - 1) % len(_TRACK_COLOURS)]
 
 
 def plain_tip(text: str) -> str:

@@ -90,7 +90,7 @@ class TrackList(QWidget):
 
     def _refresh(self) -> None:
         roster, everything = self._roster, len(self._viewer.document.tracks)
-        self._is_syncing = True
+        self._is_syncing, only_stepped = True, self._model.tracks is roster.tracks
         if self._model.refresh() | (self._shown != (selected := tuple(roster.selected))):
             self._show_selection(selected)
         self._is_syncing = False
@@ -98,7 +98,12 @@ class TrackList(QWidget):
             self.kind.setCurrentText(roster.kind)
         count = f"{len(roster.tracks):,} OF " * (len(roster.tracks) != everything) + f"{everything:,}"
         self._heading.setText(f"TRACKS  ·  {count}" if everything else "TRACKS")
-        self.table.viewport().update()
+        area = self.table.viewport().rect()
+        if only_stepped:
+            area.setRect(
+                self.table.columnViewportPosition(STATE), 0, self.table.columnWidth(STATE), area.height()
+            )
+        self.table.viewport().update(area)
 
     def _show_selection(self, selected: tuple[int, ...]) -> None:
         self._shown, selection = selected, QItemSelection()

@@ -13,6 +13,7 @@ from wakeline.workspace.viewer import Viewer
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+_ROLES = {Role.DisplayRole, Role.DecorationRole, Role.ForegroundRole, Role.ToolTipRole}
 NAME, STATE = 0, 1
 SWITCHES = {2: "reviewed", 3: "locked", 4: "shown"}
 """By column."""
@@ -47,7 +48,7 @@ class TrackModel(QAbstractTableModel):
         return 2 + len(SWITCHES)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in (Role.DisplayRole, Role.DecorationRole, Role.ForegroundRole, Role.ToolTipRole):
+        if role not in _ROLES:
             return None
         track, column = self.tracks[index.row()], index.column()
         if column == NAME:
@@ -61,7 +62,7 @@ class TrackModel(QAbstractTableModel):
 
 def _name(track: Track, role: int) -> Any:
     if role == Role.DecorationRole:
-        return _swatch(theme.colour_of(track).name())
+        return _swatch(theme.colour_name(track))
     if role == Role.ToolTipRole:
         facts = [track.name, f"Frames {track.span.start} to {track.span.stop - 1}"]
         return theme.plain_tip(

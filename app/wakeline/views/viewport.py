@@ -7,7 +7,7 @@ import cv2
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter
 
-from tracker_core.geometry import Box, Image, Point
+from tracker_core.geometry import Box, Floats, Image, Point
 from wakeline.workspace.pictures import Picture
 
 _MOST_ZOOM = 64.0
@@ -33,6 +33,9 @@ class Viewport:
             (point[0] - self.centre[0]) * self.zoom + self.size.width() / 2,
             (point[1] - self.centre[1]) * self.zoom + self.size.height() / 2,
         )
+
+    def all_to_canvas(self, points: Floats) -> Floats:
+        return (points - self.centre) * self.zoom + (self.size.width() / 2, self.size.height() / 2)
 
     def to_frame(self, point: QPointF) -> Point:
         return (

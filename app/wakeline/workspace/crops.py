@@ -23,7 +23,7 @@ def sample_of(track: Track, count: int) -> list[Mark]:
     """Evenly spaced boxes, but for those that give way to the nearest frame where doubt is best judged."""
     frames = track.rows["frame"][has_box(track.rows)]
     chosen = frames[np.unique(np.linspace(0, len(frames) - 1, min(count, len(frames))).round().astype(int))]
-    for doubt in sorted(doubts_of(track)):
+    for doubt in sorted(doubts_of(track), reverse=True)[-count:]:
         if track.box_at(doubt.frame):
             chosen[np.abs(chosen - doubt.frame).argmin()] = doubt.frame
     return [mark for frame in np.unique(chosen).tolist() if (mark := track.at(frame))]

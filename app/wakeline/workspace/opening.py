@@ -8,6 +8,7 @@ from tracker_core import library
 from tracker_core.annotations import project_file
 from tracker_core.annotations.journal import Leftover
 from tracker_core.annotations.project import Project
+from tracker_core.annotations.review import review_queue
 from tracker_core.annotations.track import Track
 from tracker_core.files import stamp_of
 from tracker_core.geometry import Box
@@ -29,6 +30,7 @@ def open_path(path: Path) -> Opened:
     """A project opens even if its clip cannot be found."""
     stamp = stamp_of(path)
     project, clip = library.open_project(path, without_clip=True)
+    review_queue(project.tracks.values())  # Its findings are kept, and the window is spared the wait.
     return Opened(project, clip, *((path, stamp) if project_file.is_project(path) else ()))
 
 

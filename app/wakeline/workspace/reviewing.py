@@ -51,7 +51,7 @@ class Reviewer(QObject):
             self.told.emit("Nothing doubtful is left to check.")
             return
         last = self._last
-        onward = (d for d in queue if last and (d.rank > last.rank if direction > 0 else d.rank < last.rank))
+        onward = (d for d in queue if last and (d > last if direction > 0 else d < last))
         self.visit(next(onward, queue[0]))
 
     def visit(self, doubt: Doubt) -> None:

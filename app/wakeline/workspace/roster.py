@@ -38,7 +38,9 @@ class Roster(QObject):
         """The current track is listed even if it no longer passes the filter."""
         tracks, current = self._document.tracks, self.current
         if self._listed[0] is not tracks:
-            self._listed = tracks, [each for each in tracks.values() if each is current or self._passes(each)]
+            listed = [each for each in tracks.values() if each is current or self._passes(each)]
+            # The views know by its identity whether the list has changed.
+            self._listed = tracks, self._listed[1] if listed == self._listed[1] else listed
         return self._listed[1]
 
     @property
@@ -91,5 +93,5 @@ class Roster(QObject):
         return KINDS[self.kind](track)
 
     def _announce(self) -> None:
-        self._listed = None, []
+        self._listed = None, self._listed[1]
         self.changed.emit()

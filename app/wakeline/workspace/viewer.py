@@ -19,7 +19,7 @@ from wakeline.workspace.roster import Roster
 
 _PLAYBACK_FPS = 25.0
 """For clips that have no rate of their own."""
-_WAIT_FOR_MAPS_MS = 60
+_WAIT_FOR_MAPS_MS = 20
 
 
 @dataclass(frozen=True)
