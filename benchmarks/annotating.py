@@ -33,7 +33,10 @@ from wakeline.window import MainWindow
 from wakeline_resources import DEMO_CLIP
 
 _OPEN_AND_EXPORT = 5
-_FRESH_SEEDS = 1, 2, 3
+_FRESH_SEEDS = 4, 5, 6
+"""The lower ones were looked at during development."""
+_APART = 15
+"""Pixels from its own ship. A box that is nearer is only between two that cross."""
 
 
 class Job(NamedTuple):
@@ -73,7 +76,7 @@ def thirty_ships(window: MainWindow, folder: Path, seed: int) -> Job:
         errors = np.linalg.norm(places - centres(result.boxes), axis=2)
         inside = ((places[target] >= 0) & (places[target] < size)).all(axis=1)
         right.append(errors[target][inside | result.has_box] <= 5)
-        swapped += ((errors[target] > 5) & (errors <= 5).any(axis=0) & truth.visible).sum() > 5
+        swapped += ((errors[target] > _APART) & (errors <= 5).any(axis=0) & truth.visible).sum() > 5
     actions = {"open and export": _OPEN_AND_EXPORT, **person.actions}
     return Job(actions, person.corrections, float(np.concatenate(right).mean()), int(swapped))
 

@@ -68,6 +68,7 @@ class Annotator:
         self._press("Esc")
         self._doing = "track"
         self._press("Ctrl+Return")
+        self._press("Ctrl+Shift+Return")
 
     def review(self) -> None:
         self._doing = "review and repair"

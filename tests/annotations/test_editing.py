@@ -111,7 +111,7 @@ def test_each_end_of_a_repair_keeps_its_own_side_of_a_gap_that_defeats_both():
     track = Track(1).with_run(forward).with_box(100, Box.around((100, 5), 4, 4))
     mended = repair.repaired(track, [forward, backward])
     assert np.allclose([mark.box.centre for mark in mended], [(frame, 5) for frame in range(101)])
-    assert conditions(mended) == "m" + "t" * 39 + "p" * 20 + "t" * 40 + "m"
+    assert conditions(mended) == "m" + "t" * 36 + "p" * 26 + "t" * 37 + "m"
 
 
 def test_a_repair_finds_where_a_confident_run_slid_off():

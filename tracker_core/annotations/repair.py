@@ -29,6 +29,7 @@ Stretch = tuple[Target, ...]
 _AGREEMENT, _AGREEMENT_IN_EXTENTS = 2.5, 0.25
 """How near two runs' boxes are when they are on the same thing: pixels, or a share of a larger target."""
 _RISK_A_WEAK_STEP, _RISK_A_STEP = 0.1, 0.001
+_LONGEST_EMERGING = 40
 _SEAM = 3
 """Frames to check on each side of a place where the two runs do not meet."""
 
@@ -70,6 +71,9 @@ def _with_the_old_run(track: Track, new: np.ndarray, *, is_forward: bool) -> lis
     old, run = track.between(first, last), track.run_at(first + 1 if is_forward else last - 1)
     if run is None or _is_forward(run) == is_forward or len(old) != len(new):
         return [new]
+    # A run that held its target to the end, and never met the old one, shows that to be on another target.
+    if is_seen(new)[-1 if is_forward else 0] and not (_agree(new, old) & is_seen(new)).any():
+        return [new]
     return [new, old] if is_forward else [old, new]
 
 
@@ -89,12 +93,21 @@ def _fused(forward: np.ndarray, backward: np.ndarray) -> np.ndarray:
     if not both[seam - 1 : seam + 1].any():
         rows["flags"][max(seam - _SEAM, 0) : seam + _SEAM] |= Flag.DOUBTFUL.value
     for start, stop in true_stretches(~is_seen(rows)):
-        gap = rows[start:stop]
         # A run has bridged its own gaps. A long one of them is `lost`, since it may lie outside the frame.
         if start <= seam <= stop and 0 < start < stop < len(rows):
+            start, stop = start - _half_hidden(rows[:start][::-1]), stop + _half_hidden(rows[stop:])
+            gap = rows[start:stop]
             line = rows_between(rows[[start - 1, stop]], gap["frame"])
+            gap["flags"] |= Flag.DOUBTFUL.value
             gap["box"], gap["rotated"], gap["state"] = line["box"], line["rotated"], State.PREDICTED
     return rows
+
+
+def _half_hidden(rows: np.ndarray) -> int:
+    """How many rows from a gap the target is clear of its cover. Until then a box clings to what shows."""
+    near = rows[:_LONGEST_EMERGING]
+    is_clear = (_distances(near, near[:1]) > near["box"][0, 2:].max() / 2) & is_seen(near)
+    return int(is_clear.argmax())
 
 
 def _seam(forward: np.ndarray, backward: np.ndarray, both: np.ndarray) -> int:

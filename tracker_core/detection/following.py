@@ -27,8 +27,8 @@ _LONGEST_GAP = 70
 """Frames without a sighting. After more, what is found is as likely to be another target."""
 _ODD_LENGTH = 4
 """Pixels."""
-_SAME_FOR = 12
-"""Frames on top of an older candidate that show the two to be one."""
+_SAME_FOR = 50
+"""Frames on top of an older candidate that show the two to be one, and not two that cross."""
 
 
 @dataclass(eq=False)
@@ -89,7 +89,7 @@ class _Pursuit:
             candidate = self.candidates[number]
             (candidate.backward if backward else candidate.forward).add(step)
             candidate.unseen = 0 if step.state is State.TRACKED else candidate.unseen + 1
-            if step.box and step.state is State.TRACKED:
+            if step.box and step.state is State.TRACKED and not backward:
                 is_shadow = any(self.candidates[n].is_real for n in self._covering(index, step.box))
                 candidate.shadowing = candidate.shadowing + 1 if is_shadow else 0
             if step.box:

@@ -23,6 +23,8 @@ class Camera(QObject):
         """With its centre counted from `_anchor`. None while the frame is fitted to the canvas."""
         self._followed: Point | None = None
         self._follows = False
+        self.was_led = False
+        """Whether the view was taken to a target, and not moved by the person."""
         viewer.changed.connect(self._follow)
         viewer.visited.connect(self._bring_into_view)
 
@@ -44,7 +46,7 @@ class Camera(QObject):
     def look(self, viewport: Viewport) -> None:
         """Some of the frame always stays in sight."""
         (x, y), clip = viewport.centre, self._viewer.document.clip
-        self._chosen = viewport
+        self._chosen, self.was_led = viewport, False
         left, top = self._anchor
         x, y = min(max(x, 0), clip.width), min(max(y, 0), clip.height)
         self._chosen = replace(viewport, centre=(x - left, y - top))
@@ -91,3 +93,4 @@ class Camera(QObject):
         largest = Viewport.fitting(Box.around(box.centre, side, side), self._size()).zoom
         self._followed = box.centre if self._follows else None
         self.look_at(box.centre, min(max(self.viewport.zoom, _LEGIBLE / max(box.w, box.h, 4)), largest))
+        self.was_led = True

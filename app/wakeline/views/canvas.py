@@ -203,7 +203,11 @@ class Canvas(QWidget):
 
     def _paint_gesture(self, overlays: Overlays) -> None:
         if self._drag and (shape := self._dragged_to):
-            track = self._viewer.document.tracks.get(self._drag.track_id or -1)
+            track = (
+                self._viewer.document.tracks.get(self._drag.track_id)
+                if self._drag.track_id is not None
+                else None
+            )
             colour = theme.colour_of(track) if track else QColor(theme.TEXT)
             overlays.box(shape, colour, State.MANUAL)
             turn = f"   {shape.angle:.0f}°" if shape.angle else ""

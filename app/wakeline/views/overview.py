@@ -18,6 +18,8 @@ _CELLS = 48
 """Along each side of the frame."""
 _CLOSE_ZOOM = 0.7
 """From this zoom on, what is in view counts as searched."""
+_OVERLAP = 16
+"""Canvas units that a view shares with the next."""
 _HEIGHT = 150
 _colour = cache(QColor)
 
@@ -46,12 +48,15 @@ class Overview(QWidget):
         if self._searched.all():
             raise WakelineError("You have looked closely at all of the frame.")
         view = self._canvas.viewport
-        zoom = max(view.zoom, 1)
-        corner = np.argwhere(~self._searched)[0, ::-1] * self._cell
-        half = np.array([view.size.width(), view.size.height()]) / zoom / 2
-        x, y = (corner + np.maximum(half, self._cell / 2)).tolist()
+        size = np.array([view.size.width(), view.size.height()]) - 2 * _OVERLAP
+        zoom = min(max(view.zoom, 1), float((size / self._cell).min()))
+        x, y = (
+            (np.argwhere(~self._searched)[0, ::-1] * self._cell + size / zoom / 2)
+            .clip(0, self._whole[2:])
+            .tolist()
+        )
         self._canvas.camera.look_at((x, y), zoom)
-        self._mark_view()
+        self._mark_view(least_zoom=0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -97,13 +102,12 @@ class Overview(QWidget):
     def _view(self) -> Viewport:
         return Viewport.fitting(self._whole, QSizeF(self.size()))
 
-    def _mark_view(self) -> None:
+    def _mark_view(self, least_zoom: float = _CLOSE_ZOOM) -> None:
         view = self._canvas.viewport
-        if view.zoom >= _CLOSE_ZOOM:
-            area = np.array(view.area())
-            (left, top), (right, bottom) = (
-                np.round([area[:2], area[:2] + area[2:]] / self._cell).clip(0).astype(int)
-            )
+        if view.zoom >= least_zoom and not self._canvas.camera.was_led:
+            area = np.array(view.area(margin=-_OVERLAP / 2))
+            left, top = np.ceil(area[:2] / self._cell).clip(0).astype(int)
+            right, bottom = np.floor((area[:2] + area[2:]) / self._cell).clip(0).astype(int)
             self._searched[top:bottom, left:right] = True
             self._viewer.document.mark_searched(np.flatnonzero(self._searched).tolist())
             self.update()

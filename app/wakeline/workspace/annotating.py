@@ -31,7 +31,10 @@ class Annotator:
     def draw_round(self, point: Point, track_id: int | None = None) -> None:
         """A track that has a box keeps its size and angle, since the eye is better at those than the
         click."""
-        picture, track = self._viewer.picture, self._document.tracks.get(track_id or 0)
+        picture, track = (
+            self._viewer.picture,
+            None if track_id is None else self._document.tracks.get(track_id),
+        )
         box = propose_box(picture.frame, point) if picture else None
         mark = track.nearest_box(self._frame) if track else None
         if mark and mark.box and mark.shape:
