@@ -5,13 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tracker_core.errors import WakelineError
+    from tracker_core.formats.exporting import Choices
     from tracker_core.geometry import Box
-    from tracker_core.library import TrackingCutShortError, detect, export, open_clip, open_project, track
+    from tracker_core.library import (
+        TrackingCutShortError,
+        detect,
+        export,
+        load,
+        open_clip,
+        open_project,
+        save_area,
+        track,
+    )
     from tracker_core.tracking.results import State
     from tracker_core.tracking.settings import Settings, Target
 
 __all__ = [
     "Box",
+    "Choices",
     "Settings",
     "State",
     "Target",
@@ -19,8 +30,10 @@ __all__ = [
     "WakelineError",
     "detect",
     "export",
+    "load",
     "open_clip",
     "open_project",
+    "save_area",
     "track",
 ]
 

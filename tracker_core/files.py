@@ -13,6 +13,11 @@ from tracker_core.errors import WakelineError
 MAX_ANNOTATION_BYTES = 2**30
 
 
+def check_annotation_size(path: Path, size: int) -> None:
+    if size > MAX_ANNOTATION_BYTES:
+        raise WakelineError(f"{path}: is past the limit of 1 GiB for a project or a file of annotations")
+
+
 def check_writable(path: Path) -> None:
     """Refuse a destination before the work that would fill it is done."""
     if path.is_dir():
@@ -28,19 +33,48 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has ended without error."""
     check_writable(path)
     destination = path.resolve()  # Replace a link's target, not the link.
-    scratch = destination.with_name(f".{path_key(path)}-{uuid.uuid4().hex}.part")
-    try:
+    with _scratch_for(path) as scratch:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         if destination.exists():
             shutil.copymode(destination, scratch)
         scratch.replace(destination)
+
+
+def check_fillable(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise WakelineError(
+            f"{folder}: exists already; name a new or an empty folder, so that nothing is lost"
+        )
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder whose contents become those of `folder` once the block has ended without
+    error."""
+    check_fillable(folder)
+    with _scratch_for(folder) as scratch:
+        scratch.mkdir(parents=True)
+        yield scratch
+        if not folder.exists():
+            scratch.rename(folder)
+            return
+        # It may be somebody's working directory, so it stays.
+        for entry in list(scratch.iterdir()):
+            entry.rename(folder / entry.name)
+
+
+@contextmanager
+def _scratch_for(path: Path) -> Iterator[Path]:
+    scratch = path.resolve().with_name(f".{path_key(path)}-{uuid.uuid4().hex}.part")
+    try:
+        yield scratch
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
         raise WakelineError(f"{path}: could not be written: {cause}") from error
     finally:
-        scratch.unlink(missing_ok=True)
+        shutil.rmtree(scratch, ignore_errors=True) if scratch.is_dir() else scratch.unlink(missing_ok=True)
 
 
 def remove_scraps(path: Path) -> None:
@@ -69,6 +103,13 @@ def state_folder(name: str) -> Path:
     from platformdirs import user_state_path
 
     return Path(os.environ.get("WAKELINE_STATE") or user_state_path("Wakeline", appauthor=False)) / name
+
+
+def cache_folder(name: str) -> Path:
+    """For what can be made again."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("WAKELINE_STATE") or user_cache_path("Wakeline", appauthor=False)) / name
 
 
 def write_text(path: Path, text: str) -> None:

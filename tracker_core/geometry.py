@@ -1,7 +1,7 @@
 """Boxes and points, in fractional pixels with (0, 0) at the outer corner of the top-left pixel."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,15 @@ Point = tuple[float, float]
 Image = np.ndarray
 """Rows, columns and BGR channels of uint8, unless stated otherwise."""
 Floats = NDArray[np.floating]
+
+
+class Frame(Protocol):
+    """A clip's picture: an `Image`, or something that makes a part of one when it is sliced."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, part: tuple[slice, slice], /) -> Image: ...
 
 
 class Box(NamedTuple):
@@ -42,6 +51,11 @@ class Box(NamedTuple):
 
     def overlaps_frame(self, width: float, height: float) -> bool:
         return self.x < width and self.y < height and self.x + self.w > 0 and self.y + self.h > 0
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """The rows and columns of a box in whole pixels."""
+        return slice(int(self.y), int(self.y + self.h)), slice(int(self.x), int(self.x + self.w))
 
     def pixels_within(self, width: int, height: int) -> "Box":
         """The whole pixels of a frame that it touches. It is empty if there are none."""

@@ -1,4 +1,4 @@
-"""The Python library: open a clip, track, export."""
+"""The Python library: open a clip, track, import and export."""
 
 import math
 from collections.abc import Sequence
@@ -8,21 +8,26 @@ from pathlib import Path
 
 from tracker_core.annotations import project_file
 from tracker_core.annotations.claim import Claim
+from tracker_core.annotations.editing import within_area
 from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.review import with_encounters
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.files import check_writable
-from tracker_core.formats.otb import write_otb
-from tracker_core.formats.wakeline_csv import write_csv
-from tracker_core.geometry import Box
+from tracker_core.files import check_fillable, check_writable, filling
+from tracker_core.formats.catalogue import BY_SUFFIX, PROJECT, format_named
+from tracker_core.formats.exchange import Source
+from tracker_core.formats.exporting import Choices, Export
+from tracker_core.formats.importing import import_tracks
+from tracker_core.geometry import Box, check_box
 from tracker_core.media.clip import Clip
+from tracker_core.media.copying import write_area
 from tracker_core.media.missing import MissingClip, MissingClipError
 from tracker_core.media.opening import open_media
-from tracker_core.progress import Progress
+from tracker_core.progress import Progress, unwatched
 from tracker_core.tracking.settings import Settings, Target
 
 AnyPath = str | PathLike[str]
+AREA_PROJECT = "tracks.h5"
 
 
 class TrackingCutShortError(WakelineError):
@@ -90,7 +95,7 @@ def track(
 
     `progress` gets frames done and frames in all, and `downloading` the bytes of a backbone being fetched.
     """
-    _check_scale(clip, fps, gsd)
+    set_scale(blank := Project(ClipFacts.of(clip)), fps, gsd)
     for target in targets:
         target.span(clip)
     # The engine is slow to load, so it comes after everything that can be refused without it.
@@ -101,7 +106,7 @@ def track(
 
     def project() -> Project:
         tracks = (Track(number).with_run(run) for number, run in enumerate(recorder.runs, 1))
-        return Project(ClipFacts.of(clip), with_encounters({t.id: t for t in tracks if t.span}, {}), fps, gsd)
+        return replace(blank, tracks=with_encounters({t.id: t for t in tracks if t.span}, {}))
 
     try:
         recorder.record(progress)
@@ -122,47 +127,99 @@ def detect(
     downloading: Progress | None = None,
 ) -> Project:
     """Find and follow all that moves, or all that moves in a region. Track 1 is the surest."""
-    _check_scale(clip, fps, gsd)
+    set_scale(blank := Project(ClipFacts.of(clip)), fps, gsd)
     from tracker_core.detection.movers import find_movers
     from tracker_core.tracking.loading import load_matcher
 
     matcher = load_matcher(settings or Settings(), device, downloading)
-    tracks = find_movers(clip, matcher, region, progress or (lambda _done, _total: None))
-    return Project(ClipFacts.of(clip), {track.id: track for track in tracks}, fps, gsd)
+    tracks = find_movers(clip, matcher, region, progress or unwatched)
+    return replace(blank, tracks={track.id: track for track in tracks})
 
 
-def _check_scale(clip: Clip, fps: float | None, gsd: float | None) -> None:
+def set_scale(project: Project, fps: float | None, gsd: float | None) -> None:
+    """What is None stays as it is."""
     for name, value in (("fps", fps), ("gsd", gsd)):
         if value is not None and not 0 < value < math.inf:
             raise WakelineError(f"{name} must be a number above 0, not {value:g}")
-    if gsd and not (fps or clip.fps):
+    if gsd and not (fps or project.rate):
         raise WakelineError(
-            f"{clip.path}: a folder of frames has no times, so speeds need fps as well as gsd"
+            f"{project.clip.path}: its frames have no times, so speeds need fps as well as gsd"
         )
+    project.fps, project.gsd = fps or project.fps, gsd or project.gsd
 
 
-def check_export(path: Path) -> None:
-    if path.suffix.lower() not in (".csv", ".txt", project_file.SUFFIX):
+def load(
+    path: AnyPath,
+    format: str | None = None,
+    *,
+    clip: AnyPath | None = None,
+    size: tuple[int, int] | None = None,
+    origin: int | None = None,
+    video: str | None = None,
+) -> tuple[Project, Clip, list[str]]:
+    """Annotations in any format, their clip or a stand-in for it, and notes on what was dropped or
+    assumed."""
+    path, opened = Path(path), None if clip is None else open_clip(clip)
+    source = Source(path, opened, (opened.width, opened.height) if opened else size, video)
+    project, _, notes = import_tracks(source, format, origin)
+    return project, opened or clip_of(project, without_clip=True), notes
+
+
+def check_export(path: Path, format: str | None = None, *, with_frames: bool = False) -> tuple[str, bool]:
+    """Refuse a destination before the work that would fill it. Returns its format, and whether it is a
+    folder."""
+    if (name := (format or BY_SUFFIX.get(path.suffix.lower(), "")).lower()) == "":
         raise WakelineError(
-            f"{path}: unknown kind of file: end its name in .csv, .txt (OTB) or .h5 (a project)"
+            f"{path}: unknown kind of file: end its name in .csv, .txt (OTB), .xml (CVAT), .json (COCO) "
+            f"or .h5 (a project)"
         )
-    check_writable(path)
-
-
-def export(project: Project, clip: Clip, path: AnyPath) -> list[str]:
-    """Write our CSV, OTB text or a project, by suffix. Returns notes on what the format could not hold."""
-    path = Path(path)
-    check_export(path)
-    if project_file.is_project(path):
-        with Claim(path) as claim:
-            claim.save(project)
-        return []
-    accepted = replace(
-        project, tracks={n: track for n, track in project.tracks.items() if not track.proposed}
+    if name == PROJECT and (with_frames or path.suffix.lower() != project_file.SUFFIX):
+        raise WakelineError(f"{path}: a project is one file, whose name ends in .h5, and holds no frames")
+    is_folder = name != PROJECT and (
+        not format_named(name).suffix
+        or with_frames
+        or (format is not None and (not path.suffix or path.is_dir()))
     )
-    left_out = len(project.tracks) - len(accepted.tracks)
-    notes = [f"left out {left_out} proposal(s) that nobody has accepted"] if left_out else []
-    if path.suffix.lower() == ".txt":
-        return notes + write_otb(accepted, path)
-    write_csv(accepted, path)
+    (check_fillable if is_folder else check_writable)(path)
+    return name, is_folder
+
+
+def export(
+    project: Project,
+    clip: Clip | None,
+    path: AnyPath,
+    format: str | None = None,
+    choices: Choices | None = None,
+    progress: Progress = unwatched,
+) -> list[str]:
+    """In the format named, or else that of the suffix. Returns notes on what it could not hold."""
+    path, choices = Path(path), choices or Choices()
+    name, is_folder = check_export(path, format, with_frames=bool(choices.frames))
+    if name != PROJECT:
+        return Export(project, clip, format_named(name), choices, as_folder=is_folder).write(path, progress)
+    if choices != Choices():
+        raise WakelineError(f"{path}: a project holds everything as it is, so it takes no choices")
+    with Claim(path) as claim:
+        claim.save(project)
+    return ["no clip was given; the window will ask for it"] * project.clip.is_assumed
+
+
+def save_area(
+    project: Project, clip: Clip, area: Box, folder: AnyPath, progress: Progress = unwatched
+) -> list[str]:
+    """As a folder of frames, with a project of the tracks that enter it. Returns notes."""
+    check_box(area, clip.width, clip.height)
+    area, folder = area.pixels_within(clip.width, clip.height), Path(folder)
+    parts = (within_area(track, area) for track in project.tracks.values())
+    tracks = {track.id: track.moved(-area.x, -area.y) for track in parts if track.span}
+    with filling(folder) as scratch:
+        notes = write_area(clip, area, scratch, progress)
+    if tracks:
+        own = ClipFacts.of(open_media(folder))
+        export(
+            replace(project, clip=own, tracks=tracks, area=None, searched=frozenset()),
+            None,
+            folder / AREA_PROJECT,
+        )
+        notes.append(f"{len(tracks):,} track(s) enter it, and are in {folder / AREA_PROJECT}")
     return notes

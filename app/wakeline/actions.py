@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wakeline.views import saving
+from wakeline.views import dialogs, saving
 from wakeline.views.canvas import Tool
+from wakeline.views.exporting import ExportDialog
 from wakeline.views.scenery import Layer
 from wakeline.views.workbench import Workbench
 
@@ -45,6 +46,10 @@ class Menu:
 
 def _has_tracks(bench: Workbench) -> bool:
     return bool(bench.document.tracks)
+
+
+def _has_area(bench: Workbench) -> bool:
+    return bench.document.area is not None
 
 
 def _is_tracking(bench: Workbench) -> bool:
@@ -89,8 +94,16 @@ _FILE = Menu("&File", [
     None,
     Spec("save", "Save Project", "Ctrl+S", "content-save-outline", saving.save),
     Spec("save_as", "Save Project As…", "Ctrl+Shift+S", run=saving.save_as),
-    _of_tracks("export_csv", "Export CSV…", "Ctrl+E", saving.export_csv, "tray-arrow-up"),
-    _of_tracks("export_otb", "Export OTB Text…", "Ctrl+Shift+E", saving.export_otb),
+    None,
+    Spec("import", "Import Annotations…", "Ctrl+I", "tray-arrow-down",
+         lambda b: b.import_from(dialogs.choose_annotations(b, saving.suggestion(b, "").parent))),
+    Spec("import_folder", "Import a Folder of Annotations…", "Ctrl+Shift+I",
+         run=lambda b: b.import_from(dialogs.choose_folder(b, saving.suggestion(b, "").parent, "Import"))),
+    _of_tracks("export_csv", "Export CSV…", "Ctrl+E", saving.export_csv),
+    _of_tracks("export", "Export…", "Ctrl+Shift+E", lambda b: ExportDialog(b).show(), "tray-arrow-up"),
+    None,
+    Spec("save_area", "Save the Area as a Clip…", run=saving.save_area, when=_has_area),
+    Spec("clear_cache", "Clear the Cache of Areas", when=None),
     None,
     Spec("close_clip", "Close", "Ctrl+W"),
     Spec("quit", "Quit", "Ctrl+Q", when=None),
@@ -159,7 +172,7 @@ _TRACK = Menu("&Track", [
     _of_tracks("track_all_back", "Track All to the Start", "Ctrl+Shift+Return",
                lambda b: b.tracking.extend_all(backward=True)),
     Spec("pause", "Pause Tracking", "P", "pause", Workbench.toggle_pause, when=_is_tracking),
-    Spec("stop", "Stop", "Ctrl+.", "stop", Workbench.stop, when=lambda b: b.is_busy),
+    Spec("stop", "Stop", "Ctrl+.", "stop", Workbench.stop, when=lambda b: b.is_busy or bool(b.areas.task)),
     None,
     Spec("detect", "Find Everything That Moves", "Ctrl+D", "motion-outline", Workbench.find_movers),
     Spec("detect_in_view", "Find What Moves in View", "Ctrl+Shift+D",
@@ -214,6 +227,10 @@ _VIEW = Menu("&View", [
     Spec("motion", "Show Motion", "8", "motion-sensor", switch=lambda b, on: b.canvas.show_motion(on)),
     _layer("captions", "Captions", "9", "", Layer.CAPTIONS, on=True),
     None,
+    Spec("display", "Brightness and Contrast…", "B", run=lambda b: b.display_panel.show()),
+    Spec("area", "Mark an Area of Interest", "X", run=lambda b: b.canvas.use(Tool.AREA)),
+    Spec("no_area", "Work in the Whole Frame", "Shift+X", run=lambda b: b.mark_area(None), when=_has_area),
+    None,
     Spec("full_screen", "Full Screen", "F11", when=None),
 ])
 _HELP = Menu("&Help", [Spec("keys", "Keys…", "F1", when=None)])
@@ -222,7 +239,7 @@ _HELP = Menu("&Help", [Spec("keys", "Keys…", "F1", when=None)])
 MENUS = [_FILE, _EDIT, _BOX, _TRACK, _REVIEW, _GO, _VIEW, _HELP]
 SPECS = [spec for menu in MENUS for spec in menu.specs]
 TOOLBAR = [
-    {"open": "", "save": "", "export_csv": ""},
+    {"open": "", "save": "", "export": ""},
     {"undo": "", "redo": ""},
     {"click_tool": "", "detect": "Find Movers"},
     {"track": "Track", "track_back": "", "pause": "", "stop": "", "real_time": ""},

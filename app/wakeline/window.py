@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from tracker_core.annotations.journal import Leftover, leftovers
 from tracker_core.errors import WakelineError
 from tracker_core.files import path_key, stamp_of
-from tracker_core.media.frame_files import IMAGE_SUFFIXES
+from tracker_core.media.area_cache import clear_cache
 from tracker_core.tracking.settings import Settings
 from wakeline import actions
 from wakeline.menus import Commands
@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
             "close_clip": lambda: self._show_start_page() if self._may_discard() else None,
             "weights": self._load_weights,
             "keys": lambda: self.commands.key_list().show(),
+            "clear_cache": lambda: self.status.showMessage(f"Freed {clear_cache() / 1e6:,.0f} MB"),
             "quit": self.close,
             "cancel": self._cancel,
             "full_screen": lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
@@ -82,20 +83,16 @@ class MainWindow(QMainWindow):
         """In the background. Whatever is open stays so until the new clip has proved readable."""
         if path is None:
             return
-        if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file():
-            path = path.parent
         leftover = next((each for each in leftovers() if path_key(each.source) == path_key(path)), None)
         if not (leftover and self.offer(leftover)):
             self.status.showMessage(f"Opening {path.name}…")
-            self._opener.submit(partial(open_path, path), partial(self._opened, path), self.report)
+            self._opener.submit(partial(open_path, path), self._opened, self.report)
 
     def offer(self, leftover: Leftover) -> bool:
         """Whether the person takes back the work that a crash left."""
         answer = dialogs.should_restore(self, leftover)
         if answer:
-            self._opener.submit(
-                partial(open_leftover, leftover), partial(self._opened, leftover.source), self.report
-            )
+            self._opener.submit(partial(open_leftover, leftover), self._opened, self.report)
         elif answer is not None:
             leftover.discard()
             if self.bench is None:
@@ -118,7 +115,11 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        if self.bench and path.suffix.lower() in dialogs.ANNOTATION_SUFFIXES:
+            self.bench.import_from(path)
+        else:
+            self.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_discard():
@@ -143,10 +144,10 @@ class MainWindow(QMainWindow):
             self.report(error)
         self._refresh()
 
-    def _opened(self, path: Path, opened: Opened) -> None:
+    def _opened(self, opened: Opened) -> None:
         if not (bench := self._show_workbench(opened)):
             return
-        remember(path)
+        remember(path := opened.path or opened.clip.path)
         notes = [f"{path.name}: {'; '.join(opened.clip.notes)}."] if opened.clip.notes else []
         if text := " ".join([*notes, bench.keeper.warning]).strip():
             self.notice.inform(text)

@@ -40,7 +40,9 @@ def test_speed_and_course_are_over_the_ground(opened, tmp_path):
 
 
 def test_otb_counts_from_one_and_has_a_line_for_each_frame_of_the_clip(opened, tmp_path):
-    assert export(*opened, tmp_path / "out.txt") == []
+    assert export(*opened, tmp_path / "out.txt")[-1].startswith(
+        "OTB cannot hold the names of classes, scores"
+    )
     absent, box = "0,0,0,0", "2.25,3,3,4"
     assert (tmp_path / "out.txt").read_text().splitlines() == [absent] * 5 + [box, box, absent, box, absent]
 

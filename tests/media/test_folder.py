@@ -50,16 +50,24 @@ def test_frames_that_differ_by_a_row_keep_their_pixels_in_place(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "cause"), [(b"", "damaged"), (b"not a picture", "damaged"), (None, "is 320×96")]
 )
-def test_a_bad_frame_is_named_after_the_good_ones_before_it(tmp_path, spoil, cause):
+def test_a_bad_frame_is_named_and_all_the_others_are_read(tmp_path, spoil, cause):
     folder = write_folder(tmp_path / "clip", map(numbered, range(6)))
     if spoil is None:
         write_image(folder / "0004.png", numbered(3, width=320))
     else:
         (folder / "0004.png").write_bytes(spoil)
-    seen = []
+    clip = open_clip(folder)
+    assert [None if each is None else number_on(each) for each in read_ahead(clip, range(6))] == [
+        0,
+        1,
+        2,
+        None,
+        4,
+        5,
+    ]
+    assert "0004.png" in clip.damage_notes[0]
     with pytest.raises(WakelineError, match=f"0004.png.*{cause}"):
-        seen.extend(map(number_on, read_ahead(open_clip(folder), range(6))))
-    assert seen == [0, 1, 2]
+        clip.frame(3)
 
 
 def test_sixteen_bit_frames_are_visible_and_do_not_flicker(tmp_path):

@@ -34,6 +34,8 @@ class Person:
         self.answering(
             lambda: QTest.keySequence(self.window.focusWidget() or self.window, QKeySequence(keys)), *answers
         )
+        if keys == "Ctrl+E":
+            self.wait_for_work()
 
     def answering(self, act, *answers):
         """Each answer goes to the next dialog: a button's name, or text to type."""
@@ -83,6 +85,17 @@ class Person:
     def wait_for_work(self):
         self.qtbot.waitUntil(lambda: not self.bench.is_busy, timeout=20 * PATIENCE_MS)
         self.wait_for_frame(self.bench.viewer.frame)
+
+    def export(self, name, path, contents=0):
+        self.window.commands["export"].trigger()
+        dialog = QApplication.activeModalWidget()
+        dialog.format.setCurrentIndex(dialog.format.findData(name))
+        dialog.contents.setCurrentIndex(contents)
+        self.wait(dialog.button.isEnabled)
+        report = dialog.report.text()
+        self.answering(lambda: QTest.mouseClick(dialog.button, LEFT), path)
+        self.wait_for_work()
+        return report
 
     def _answer(self, pending):
         dialog = QApplication.activeModalWidget()

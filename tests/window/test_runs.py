@@ -98,14 +98,16 @@ def test_all_new_boxes_are_tracked_together_and_backward_too(at_lane, lane):
         assert miss(found.box_at(0), lane.box(mover, 0)) < 2
 
 
-def test_a_damaged_frame_is_shown_and_the_boxes_before_it_kept(person, lane, tmp_path):
+def test_a_damaged_frame_is_named_and_tracked_over(person, lane, tmp_path):
     folder = write_folder(tmp_path / "clip", map(lane.render, range(12)))
     (folder / "0009.png").write_bytes(b"damaged")
     person.open(folder)
     person.draw(lane.box(lane.movers[0], 0))
     person.track()
     assert "0009.png: is damaged" in person.window.notice.text
-    assert [mark.state for mark in person.tracks[1]] == [State.MANUAL] + [State.TRACKED] * 7
+    assert [mark.state for mark in person.tracks[1]] == [State.MANUAL] + [State.TRACKED] * 7 + [
+        State.PREDICTED
+    ] + [State.TRACKED] * 3
 
 
 def test_a_fault_in_the_worker_is_shown(at_lane, lane, monkeypatch):

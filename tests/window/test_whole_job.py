@@ -65,7 +65,7 @@ def test_open_draw_track_correct_save_reopen_and_export(at_lane, lane, lane_fold
     assert {label for *_, label in exported} == {"<b>货船</b>"}
     for frame, (box, *_) in enumerate(exported):
         assert miss(box, lane.box(lane.movers[0 if frame < 60 else 2], frame)) < 2
-    person.press("Ctrl+Shift+E", tmp_path / "out.txt")
+    person.export("otb", tmp_path / "out.txt")
     otb = np.loadtxt(tmp_path / "out.txt", delimiter=",")
     assert np.allclose(otb - (1, 1, 0, 0), [box for box, *_ in exported], atol=0.002)
 

@@ -18,7 +18,7 @@ from tracker_core.annotations.rows import (
 )
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import RotatedBox, centres
+from tracker_core.geometry import Box, RotatedBox, centres
 from tracker_core.tracking.results import State
 
 
@@ -137,6 +137,13 @@ def without(track: Track, first: int, last: int) -> Track:
 
 def trimmed(track: Track, first: int, last: int) -> Track:
     return track.with_rows(track.between(first, last))
+
+
+def within_area(track: Track, area: Box) -> Track:
+    """Only the boxes whose centres are in the area."""
+    offsets = centres(track.rows["box"]) - area[:2]
+    is_inside = ((offsets >= 0) & (offsets < area[2:])).all(axis=1)
+    return track.with_rows(track.rows[is_inside])
 
 
 def split(track: Track, frame: int, new_id: int) -> tuple[Track, Track]:

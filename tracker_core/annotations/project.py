@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
+from tracker_core.geometry import Box, Floats
 from tracker_core.media.clip import Clip
 
 
@@ -20,14 +23,27 @@ class ClipFacts:
     height: int
     times: tuple[float, ...] = field(default=(), repr=False)
     """Seconds since frame 0, if the clip knows."""
+    origin: tuple[int, int] = (0, 0)
+    """Where it lies in the scene that it was cut from."""
+    is_assumed: bool = False
+    """Whether these come from a file of boxes, for want of a clip. Any that has room for them will then
+    do."""
+    size_is_assumed: bool = False
 
     @classmethod
     def of(cls, clip: Clip) -> "ClipFacts":
-        return cls(clip.path.absolute(), len(clip), clip.width, clip.height, tuple(clip.times))
+        return cls(clip.path.absolute(), len(clip), clip.width, clip.height, tuple(clip.times), clip.origin)
+
+    @property
+    def rate(self) -> float | None:
+        return (len(self.times) - 1) / self.times[-1] if any(self.times[-1:]) else None
 
     def check(self, clip: Clip) -> None:
         """Refuse a clip on which the project's boxes would mean something else."""
-        if (len(clip), clip.width, clip.height) != (self.frames, self.width, self.height):
+        is_as_long = len(clip) >= self.frames if self.is_assumed else len(clip) == self.frames
+        if not (
+            is_as_long and (self.size_is_assumed or (clip.width, clip.height) == (self.width, self.height))
+        ):
             raise WakelineError(
                 f"{clip.path}: has {len(clip)} frames of {clip.width}×{clip.height}, but the project was "
                 f"made on {self.frames} frames of {self.width}×{self.height}"
@@ -44,6 +60,22 @@ class Project:
     """Metres a pixel."""
     searched: frozenset[int] = frozenset()
     """The cells of the overview that a person has looked at closely."""
+    area: Box | None = None
+    """The area of interest, in whole pixels."""
+
+    @property
+    def rate(self) -> float | None:
+        return self.fps or self.clip.rate
+
+    def times(self) -> Floats:
+        """Seconds since frame 0, for each frame; NaN where they are not known."""
+        if self.fps:
+            return np.arange(self.clip.frames) / self.fps
+        return np.pad(
+            np.array(self.clip.times, float),
+            (0, self.clip.frames - len(self.clip.times)),
+            constant_values=np.nan,
+        )
 
     def time(self, frame: int) -> float | None:
         if self.fps:

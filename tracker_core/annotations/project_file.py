@@ -11,7 +11,7 @@ from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import NO_RUN, ROW, Flag, new_rows
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.files import MAX_ANNOTATION_BYTES, replacing
+from tracker_core.files import check_annotation_size, replacing
 from tracker_core.tracking.results import State
 from tracker_core.tracking.runs import STEP
 from tracker_core.tracking.settings import MAX_TRACKS
@@ -34,7 +34,7 @@ def save_project(project: Project, path: Path) -> None:
         "boxes": [np.empty(0, ROW), *(track.rows for track in tracks)],
         "steps": [np.empty(0, STEP), *(run.steps for track in tracks for run in track.runs.values())],
     }
-    _check_size(path, sum(part.nbytes for parts in tables.values() for part in parts) + 2**24)
+    check_annotation_size(path, sum(part.nbytes for parts in tables.values() for part in parts) + 2**24)
     # Through a stream of ours: HDF5 leaves a file that it could not finish locked and half open.
     with replacing(path) as scratch, scratch.open("w+b") as stream, h5py.File(stream, "w") as file:
         file.attrs.update(format=_FORMAT, version=records.VERSION)
@@ -45,7 +45,7 @@ def save_project(project: Project, path: Path) -> None:
 def load_project(path: Path) -> Project:
     if not path.is_file():
         raise WakelineError(f"{path}: no such file")
-    _check_size(path, path.stat().st_size)
+    check_annotation_size(path, path.stat().st_size)
     try:
         with path.open("rb") as stream, h5py.File(stream, "r") as file:
             if file.attrs.get("format") != _FORMAT:
@@ -57,7 +57,7 @@ def load_project(path: Path) -> Project:
             tables = [file[name] for name in ("contents", "boxes", "steps")] + [
                 file.get("times", np.empty(0))
             ]
-            _check_size(path, sum(table.nbytes for table in tables))
+            check_annotation_size(path, sum(table.nbytes for table in tables))
             contents, boxes, steps, times = (table[()] for table in tables)
         return _project(path, version, json.loads(contents.tobytes()), boxes, steps, times)
     except PermissionError as error:
@@ -129,8 +129,3 @@ def _flag_doubts(track: Track) -> None:
         run, own = track.runs[number], (rows["run"] == number) & (rows["state"] != State.MANUAL)
         doubtful[own] |= run.doubtful[np.abs(rows["frame"][own] - run.steps["frame"][0])]
     rows["flags"] = doubtful * Flag.DOUBTFUL
-
-
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_ANNOTATION_BYTES:
-        raise WakelineError(f"{path}: is past the limit of 1 GiB for a project")

@@ -10,6 +10,7 @@ import numpy as np
 
 from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.track import Track
+from tracker_core.geometry import Box
 from tracker_core.tracking.runs import Method, Run
 from tracker_core.tracking.settings import Settings
 
@@ -28,19 +29,31 @@ def describe_project(project: Project, location: Path | None) -> Record:
             "frames": clip.frames,
             "width": clip.width,
             "height": clip.height,
+            "origin": clip.origin,
+            "is_assumed": clip.is_assumed,
+            "size_is_assumed": clip.size_is_assumed,
         },
         "fps": project.fps,
         "gsd": project.gsd,
         "searched": sorted(project.searched),
+        "area": project.area,
     }
 
 
 def project_from(record: Record, times: np.ndarray, location: Path | None) -> Project:
     clip = record["clip"]
     facts = ClipFacts(
-        _find_clip(clip, location), clip["frames"], clip["width"], clip["height"], tuple(times.tolist())
+        _find_clip(clip, location),
+        clip["frames"],
+        clip["width"],
+        clip["height"],
+        tuple(times.tolist()),
+        tuple(clip.get("origin", (0, 0))),
+        clip.get("is_assumed", False),
+        clip.get("size_is_assumed", False),
     )
-    return Project(facts, {}, record["fps"], record["gsd"], frozenset(record.get("searched", ())))
+    area = Box(*record["area"]) if record.get("area") else None
+    return Project(facts, {}, record["fps"], record["gsd"], frozenset(record.get("searched", ())), area)
 
 
 def describe_track(track: Track) -> Record:

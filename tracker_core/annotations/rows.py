@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tracker_core.geometry import Box, RotatedBox, boxes_around, centres
+from tracker_core.geometry import Box, RotatedBox, boxes_around, centres, enclosing_sizes
 from tracker_core.tracking.results import State
 from tracker_core.tracking.runs import BOX_FIELDS, Run
 
@@ -109,3 +109,11 @@ def shapes(rows: np.ndarray) -> np.ndarray:
     result[own, :4] = boxes_around(centres(rows["box"][own]), rows["rotated"][own, :2])
     result[own, 4] = rows["rotated"][own, 2]
     return result
+
+
+def rotate(rows: np.ndarray, angles: np.ndarray) -> None:
+    """Take each row's box as the one before rotation, and turn it by so many degrees."""
+    own = np.isfinite(angles) & (np.nan_to_num(angles) % 360 != 0)
+    rotated = np.column_stack([rows["box"][own, 2:], angles[own] % 360])
+    rows["rotated"][own] = rotated
+    rows["box"][own] = boxes_around(centres(rows["box"][own]), enclosing_sizes(rotated))

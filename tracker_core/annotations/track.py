@@ -133,6 +133,13 @@ class Track:
                 rows["rotated"][boxed, 2] += course - course[0]
         return rows
 
+    def moved(self, dx: float, dy: float) -> "Track":
+        if not (dx or dy):
+            return self
+        rows = self.rows.copy()
+        rows["box"][:, :2] += dx, dy
+        return replace(self, rows=rows, runs={number: run.moved(dx, dy) for number, run in self.runs.items()})
+
     def overlaid(self, new: np.ndarray, runs: Mapping[int, Run] | None = None) -> "Track":
         """With `new` in place of the rows of the same frames. `runs` are any more that they refer to."""
         rows = np.concatenate([self.rows[~np.isin(self.rows["frame"], new["frame"])], new])

@@ -12,7 +12,9 @@ from defusedxml import ElementTree
 
 from tracker_core.datasets.reference import Frames, Reference, Video
 from tracker_core.errors import WakelineError
-from tracker_core.formats.text import fields, read_json, read_lines
+from tracker_core.formats.exchange import Source
+from tracker_core.formats.mot import read_viso
+from tracker_core.formats.text import read_json, read_lines
 from tracker_core.media.frame_files import find_frames
 
 _YOUTUBE_SPACING = 30
@@ -79,20 +81,16 @@ def find_youtube_bb(folder: Path, names: set[str]) -> list[Video]:
 
 
 def _read_viso(name: str, folder: Path, labels: Path) -> list[Reference]:
-    """Rows parted by commas hold a size, and those parted by spaces the far corner."""
     files = find_frames(folder)[0]
-    tracks: _Tracks = defaultdict(dict)
     with _reading(labels, "VISO"):
-        positions = {int(path.stem): position for position, path in enumerate(files)}
-        for line in filter(str.strip, read_lines(labels)):
-            frame, number, x, y, w, h = map(float, fields(line)[:6])
-            if int(frame) not in positions:
-                raise WakelineError(
-                    f"{labels}: has a box on frame {frame:g}, which is not among the pictures"
-                )
-            tracks[f"{number:g}"][positions[int(frame)]] = (
-                (x, y, w, h) if "," in line else (x, y, w - x, h - y)
+        positions = {int(path.stem) - 1: position for position, path in enumerate(files)}
+    tracks: _Tracks = {}
+    for number, track in read_viso(Source(labels)).tracks.items():
+        if strays := set(track.rows["frame"].tolist()) - positions.keys():
+            raise WakelineError(
+                f"{labels}: has a box on frame {min(strays) + 1}, which is not among the pictures"
             )
+        tracks[str(number)] = {positions[mark.frame]: mark.box for mark in track if mark.box}
     return _references(name, Frames(folder, tuple(files)), tracks, [folder.parent.name])
 
 

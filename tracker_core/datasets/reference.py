@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from tracker_core.annotations.series import Series
-from tracker_core.errors import WakelineError
 from tracker_core.media.clip import Clip
 from tracker_core.media.folder import FolderClip
 from tracker_core.media.opening import open_media
@@ -58,8 +57,3 @@ class Video:
     read: Callable[[], list[Reference]]
     spacing: int = 1
     """Frames of the original video to each one that the set keeps."""
-
-
-def check_lines(path: Path, lines: int, frames: int) -> None:
-    if lines != frames:
-        raise WakelineError(f"{path}: has {lines} lines for {frames} frames, so they cannot be paired")

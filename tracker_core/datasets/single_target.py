@@ -10,13 +10,13 @@ import numpy as np
 from natsort import natsorted
 
 from tracker_core.annotations.series import Series
-from tracker_core.datasets.reference import Frames, Reference, Video, check_lines
+from tracker_core.datasets.reference import Frames, Reference, Video
 from tracker_core.errors import WakelineError
 from tracker_core.formats.box_lines import read_box_lines
+from tracker_core.formats.sequence_labels import check_lines, layout_of, origin_of, read_labels
 from tracker_core.formats.text import read_json, read_numbers, read_text
 from tracker_core.media.frame_files import find_frames
 
-_ONE_BASED = ("OTB", "TC-128", "UAV123", "GOT-10k", "LaSOT")
 _OTB_FIRST_FRAMES = {"david": 299, "diving": 0, "football1": 0, "freeman3": 0, "freeman4": 0}
 """Sequences that have more pictures than labels."""
 _UAV_FIRST_FRAMES = {"bird1_2": 774, "bird1_3": 1572, "uav1_3": 2472}
@@ -28,50 +28,9 @@ _FLAGS = {
 }
 
 
-def layout_of(labels: Path) -> str:
-    """Going by the file's name and by what lies beside it."""
-    folder = labels.absolute().parent
-    if labels.name.startswith("groundtruth_rect"):
-        return "OTB"
-    if labels.name == f"{folder.name}_gt.txt":
-        return "TC-128"
-    if folder.parent.name == "anno" and folder.name.startswith("UAV"):
-        return "UAV123"
-    if labels.suffix == ".rect":
-        return "SV248S"
-    if labels.name != "groundtruth.txt":
-        return "plain"
-    if (folder / "absence.label").exists() or folder.name.startswith("GOT-10k"):
-        return "GOT-10k"
-    if (folder / "full_occlusion.txt").exists() or (folder / "nlp.txt").exists():
-        return "LaSOT"
-    if (folder.parent / "OOTB.json").exists() or (folder.parent / "anno" / f"{folder.name}.txt").exists():
-        return "OOTB"
-    if (folder.parent / "SatSOT.json").exists():
-        return "SatSOT"
-    is_vot = any(
-        path.exists() for path in (folder / "color", folder / "sequence", folder.parent / "list.txt")
-    )
-    return "VOT" if is_vot and not (folder / "img").is_dir() else "plain"
-
-
-def origin_of(labels: Path) -> int:
-    return int(layout_of(labels) in _ONE_BASED)
-
-
 def read_truth(labels: Path) -> tuple[Series, list[str]]:
     """A file of labels as its layout means it, in the file's own pixel origin; and notes on it."""
-    (truth, _, notes), layout, folder = read_box_lines(labels), layout_of(labels), labels.parent
-    flags = {
-        "GOT-10k": {folder / "absence.label": True, folder / "cover.label": False},
-        "LaSOT": {folder / "full_occlusion.txt": True, folder / "out_of_view.txt": True},
-        "SV248S": {labels.with_suffix(".state"): True},
-    }
-    for path, set_when_hidden in flags.get(layout, {}).items():
-        if path.exists():
-            values = np.array(read_numbers(path), bool)
-            check_lines(path, len(values), len(truth))
-            truth = truth.hiding(values == set_when_hidden)
+    truth, _, notes = read_labels(labels, layout := layout_of(labels))
     if truth.polygons and layout in ("VOT", "OOTB"):
         truth = _upright(truth, keep_area=layout == "VOT")
     return truth, notes

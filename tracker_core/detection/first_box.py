@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from tracker_core.detection.seeds import SLOW, Seed
-from tracker_core.geometry import Box, Floats, Image
+from tracker_core.geometry import Box, Floats, Frame, Image
 from tracker_core.scene.patch import Patch, shrink_factor
 from tracker_core.scene.proposal import contrast_of, proposals, propose_box, rim_of, strongest_near, thing_at
 
@@ -26,7 +26,7 @@ _STERN, _FAINTEST_STERN = 0.4, 0.14
 """The least step in colour at a stern: a share of the hull's greatest, and of its contrast."""
 
 
-def outline_of(frame: Image, seed: Seed) -> Box | None:
+def outline_of(frame: Frame, seed: Seed) -> Box | None:
     """Of a thing that stands out clearly, or is too fast to be parallax and larger than what changed."""
     box = _in_the_open(frame, seed, math.atan2(seed.velocity[1], seed.velocity[0]))
     if box is None and math.hypot(*seed.velocity) > SLOW and (not seed.is_alone or max(seed.box[2:]) > _PART):
@@ -40,7 +40,7 @@ def box_in_clutter(seed: Seed) -> Box | None:
     return seed.box if seed.is_alone and seed.box.extent < _LARGEST_IN_CLUTTER else None
 
 
-def _in_the_open(frame: Image, seed: Seed, heading: float, *, may_turn: bool = True) -> Box | None:
+def _in_the_open(frame: Frame, seed: Seed, heading: float, *, may_turn: bool = True) -> Box | None:
     """It looks along the way the thing goes, so that its bow is on the right."""
     for side in _WINDOWS:
         shrink = shrink_factor(side, _FINEST)

@@ -12,7 +12,7 @@ import numpy as np
 
 from tracker_core.detection.first_box import box_in_clutter, outline_of
 from tracker_core.detection.seeds import Seed
-from tracker_core.geometry import Box, Floats, Image, centres
+from tracker_core.geometry import Box, Floats, Frame, centres
 from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
 from tracker_core.tracking.crew import Crew
@@ -51,11 +51,12 @@ def follow(clip: Clip, seeds: list[Seed], matcher: Matcher, tick: Callable[[int]
     pursuit, length = _Pursuit(matcher), len(clip)
     waiting = _by_frame((seed.frame, seed) for seed in seeds)
 
-    def go(frames: range, act: Callable[[int, Image], None], done: int) -> None:
+    def go(frames: range, act: Callable[[int, Frame], None], done: int) -> None:
         with closing(read_ahead(clip, frames)) as images:
             for index, image in zip(frames, images, strict=True):
                 pursuit.advance(index, image, backward=frames.step < 0)
-                act(index, image)
+                if image is not None:
+                    act(index, image)
                 tick(done + (index if frames.step > 0 else length - index))
         pursuit.crew.followers.clear()
 
@@ -84,7 +85,7 @@ class _Pursuit:
         self._taken: defaultdict[int, dict[int, Box]] = defaultdict(dict)
         """By frame and candidate, in the order in which they got there."""
 
-    def advance(self, index: int, image: Image, *, backward: bool) -> None:
+    def advance(self, index: int, image: Frame | None, *, backward: bool) -> None:
         for number, step in self.crew.advance(index, image).items():
             candidate = self.candidates[number]
             (candidate.backward if backward else candidate.forward).add(step)
@@ -94,12 +95,12 @@ class _Pursuit:
                 candidate.shadowing = candidate.shadowing + 1 if is_shadow else 0
             if step.box:
                 self._taken[index][number] = step.box
-            has_left = not step.trace.estimate.overlaps_frame(*image.shape[1::-1])
+            has_left = image is not None and not step.trace.estimate.overlaps_frame(*image.shape[1::-1])
             is_over = has_left or candidate.unseen > _LONGEST_GAP or candidate.shadowing > _SAME_FOR
             if is_over or not (candidate.is_real or _survives_trial(candidate, step)):
                 del self.crew.followers[number]
 
-    def sow(self, seeds: list[Seed], index: int, image: Image) -> None:
+    def sow(self, seeds: list[Seed], index: int, image: Frame) -> None:
         first_new = len(self.candidates)
         for seed in sorted(seeds, key=lambda seed: -seed.strength * seed.box.extent):
             outline = outline_of(image, seed)
@@ -128,7 +129,7 @@ class _Pursuit:
                 del taken[number]
         return sorted(changed)
 
-    def start(self, numbers: Iterable[int], index: int, image: Image) -> None:
+    def start(self, numbers: Iterable[int], index: int, image: Frame) -> None:
         """Forward; or backward, for one that has been forward."""
         for number, step in self.crew.start(
             {n: self.candidates[n].box for n in numbers}, index, image

@@ -85,12 +85,13 @@ def best_of_each_stretch(seeds: list[Seed]) -> list[Seed]:
 
 
 def _probes(clip: Clip, region: Box) -> Iterator[_Probe]:
-    x, y, w, h = map(int, region)
     frames = range(0, len(clip), min(max(len(clip) // _FEWEST_PROBES, 1), _STRIDE))
     previous: tuple[Image, Floats] | None = None
     with closing(read_ahead(clip, frames)) as images:
         for frame, image in zip(frames, images, strict=True):
-            now = grey(image[y : y + h, x : x + w])
+            if image is None:
+                continue
+            now = grey(image[region.slices])
             flow = previous[1] + ground_flow(previous[0], now) if previous else 0 * ground_flow(now, now)
             previous = now, flow
             yield _Probe(frame, softened(now), flow)

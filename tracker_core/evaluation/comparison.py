@@ -9,11 +9,12 @@ import numpy as np
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.series import Series
 from tracker_core.datasets.projects import as_truth, project_video
-from tracker_core.datasets.reference import Frames, Reference, Video, check_lines
+from tracker_core.datasets.reference import Frames, Reference, Video
 from tracker_core.errors import WakelineError
 from tracker_core.evaluation.measures import overlaps
 from tracker_core.evaluation.scores import Scores, SequenceScore
 from tracker_core.evaluation.stored import Scorer
+from tracker_core.formats.sequence_labels import check_lines
 from tracker_core.progress import Progress
 from tracker_core.tracking.settings import Contender
 

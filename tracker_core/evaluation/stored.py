@@ -13,13 +13,14 @@ from tracker_core.annotations.series import Series
 from tracker_core.annotations.track import Track
 from tracker_core.datasets.finding import find_videos
 from tracker_core.datasets.projects import as_truth
-from tracker_core.datasets.reference import Reference, check_lines
-from tracker_core.datasets.single_target import origin_of, read_truth
+from tracker_core.datasets.reference import Reference
+from tracker_core.datasets.single_target import read_truth
 from tracker_core.errors import WakelineError
 from tracker_core.evaluation.measures import check_rules
 from tracker_core.evaluation.scores import Scores, SequenceScore
 from tracker_core.evaluation.vot import UNKNOWN_SIZE, Resets, Size
 from tracker_core.formats.box_lines import Code, read_box_lines
+from tracker_core.formats.sequence_labels import check_lines, origin_of
 from tracker_core.formats.text import read_lines
 from tracker_core.formats.wakeline_csv import is_our_csv, read_csv
 

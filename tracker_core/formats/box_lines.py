@@ -10,13 +10,12 @@ import numpy as np
 
 from tracker_core.annotations.series import Series
 from tracker_core.errors import WakelineError
-from tracker_core.formats.text import decimal, fields, read_lines
+from tracker_core.formats.text import decimal, fields, is_comment, read_lines
 from tracker_core.geometry import Floats
 from tracker_core.media.clip import check_length
 
 _HEADERS = (["x", "y", "w", "h"], ["x", "y", "width", "height"], ["left", "top", "width", "height"])
-_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A|#)")
-"""Unlike a spreadsheet's error, such as #DIV/0!, whose line is still a frame."""
+_PLAIN = re.compile(",".join([r"-?[0-9]{1,9}(?:\.[0-9]+)?"] * 4))
 _ABSENT = "0,0,0,0"
 
 
@@ -37,14 +36,14 @@ class BoxLines(NamedTuple):
 
 
 def read_box_lines(path: Path) -> BoxLines:
-    lines = [(n, line) for n, line in enumerate(read_lines(path), 1) if not _COMMENT.match(line)]
+    lines = [(n, line) for n, line in enumerate(read_lines(path), 1) if not is_comment(line)]
     check_length(path, len(lines))
     if lines and [word.lower() for word in fields(lines[0][1])] in _HEADERS:
         del lines[0]
     series, codes = Series.blank(len(lines)), np.full(len(lines), Code.NONE)
     polygons: list[Floats | None] = [None] * len(lines)
     sizeless = []
-    for row, (number, line) in enumerate(lines):
+    for row, (number, line) in _not_plain(lines, series):
         try:
             values = _values(line)
         except ValueError as error:
@@ -77,6 +76,17 @@ def box_lines(boxes: Floats, origin: int, codes: np.ndarray | None = None) -> st
     if codes is not None:
         lines = [line if code == Code.NONE else str(code) for line, code in zip(lines, codes, strict=True)]
     return "".join(f"{line}\n" for line in lines)
+
+
+def _not_plain(lines: list[tuple[int, str]], series: Series) -> list[tuple[int, tuple[int, str]]]:
+    """Fills in the lines that are just a box, all at once, and returns the others with their rows."""
+    is_plain = np.array([bool(_PLAIN.fullmatch(line)) for _, line in lines], bool)
+    if is_plain.any():
+        plain = [line for (_, line), wanted in zip(lines, is_plain.tolist(), strict=True) if wanted]
+        series.boxes[is_plain] = np.loadtxt(plain, delimiter=",", ndmin=2)
+    is_plain &= (series.boxes[:, 2:] > 0).all(axis=1)
+    series.boxes[~is_plain] = np.nan
+    return [(row, lines[row]) for row in np.flatnonzero(~is_plain).tolist()]
 
 
 def _values(line: str) -> list[float] | None:

@@ -6,7 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from tracker_core.errors import WakelineError
-from tracker_core.files import MAX_ANNOTATION_BYTES
+from tracker_core.files import check_annotation_size
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A|#)")
+_START = 16_000
 
 
 def decimal(value: float | None, places: int = 3) -> str:
@@ -16,7 +20,21 @@ def decimal(value: float | None, places: int = 3) -> str:
 
 def inert(text: str) -> str:
     """Text that a spreadsheet will not take for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def uninert(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def csv_cell(text: str) -> str:
+    text = inert(text)
+    return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",\r\n]', text) else text
+
+
+def is_comment(line: str) -> bool:
+    """Unlike a spreadsheet's error, such as #DIV/0!, whose line is still a row."""
+    return "#" in line and bool(_COMMENT.match(line))
 
 
 def read_lines(path: Path) -> list[str]:
@@ -24,11 +42,20 @@ def read_lines(path: Path) -> list[str]:
     return read_text(path).rstrip().splitlines()
 
 
-def read_text(path: Path) -> str:
+def table_in(path: Path) -> Path:
+    """A file, or the CSV file of a folder."""
+    return min(path.glob("[!.]*.csv"), default=path)
+
+
+def read_start(path: Path) -> str:
+    return read_text(path, _START)
+
+
+def read_text(path: Path, most: int = -1) -> str:
     try:
-        if path.stat().st_size > MAX_ANNOTATION_BYTES:
-            raise WakelineError(f"{path}: is past the limit of 1 GiB for an annotation file")
-        return path.read_text("utf-8-sig")
+        check_annotation_size(path, path.stat().st_size)
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(most)
     except OSError as error:
         raise WakelineError(f"{path}: cannot be read: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -40,6 +67,8 @@ def read_json(path: Path) -> Any:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise WakelineError(f"{path}: line {error.lineno}: is not JSON: {error.msg}") from error
+    except (RecursionError, ValueError) as error:
+        raise WakelineError(f"{path}: is nested too deeply, or has a number that is too long") from error
 
 
 def fields(line: str) -> list[str]:

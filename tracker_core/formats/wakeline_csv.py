@@ -1,112 +1,186 @@
 """Our CSV: a header, then a row for each track and frame of its span."""
 
-import csv
+import io
 import math
-from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from tracker_core.analysis.kinematics import ground_velocities
 from tracker_core.annotations.project import Project
-from tracker_core.annotations.rows import NO_RUN, ROW
+from tracker_core.annotations.rows import Flag, has, has_box, is_rotated, new_rows
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.files import replacing
-from tracker_core.formats.text import decimal, inert, read_lines
-from tracker_core.media.clip import MAX_FRAMES
+from tracker_core.formats.cells import Cells, blocks
+from tracker_core.formats.exchange import Format, Holds, Imported, Layout, Outgoing, Source
+from tracker_core.formats.flat import lines, state_names, texts
+from tracker_core.formats.gathering import Gatherer
+from tracker_core.formats.text import csv_cell, read_start, read_text, table_in, uninert
+from tracker_core.geometry import Floats
 from tracker_core.tracking.results import State
-from tracker_core.tracking.runs import NO_BOX
 
 _COLUMNS = ["track", "frame", "x", "y", "w", "h", "score", "state", "label", "time_s"]
 _NEEDED = _COLUMNS[1:6]
+_MEASURES = ["speed_mps", "course_deg"]
+_ROTATION = ["rotated_w", "rotated_h", "angle_deg"]
+_ATTRIBUTE = "attribute:"
+_VISIBILITY = {"": 0, "hidden": Flag.HIDDEN.value, "outside": Flag.OUTSIDE.value}
+_STATES = {"": State.TRACKED} | {str(state): state for state in State}
+_TRUTHS = {"": 0, "0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
 
 
-def write_csv(project: Project, path: Path) -> None:
-    time = project.time
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(_COLUMNS + (["speed_mps", "course_deg"] if project.gsd else []) + ["doubtful"])
-        for track in project.tracks.values():
-            label = inert(track.label)
-            velocities = ground_velocities(track, time) if project.gsd else {}
-            trusted = set(track.rows["frame"][~track.doubtful].tolist())
-            for frame, box, score, state, *_ in track:
-                place = map(decimal, box or [None] * 4)
-                row = [track.id, frame, *place, decimal(score), state, label, decimal(time(frame), 6)]
-                if project.gsd:
-                    row += _speed_and_course(velocities.get(frame), project.gsd)
-                writer.writerow([*row, int(frame not in trusted)])
+def write(outgoing: Outgoing) -> Layout:
+    pictures = ((f"img/{name}", frame) for frame, name in enumerate(outgoing.frame_names))
+    return Layout({f"{outgoing.name}.csv": _text(outgoing.project)}, pictures=pictures)
+
+
+def _text(project: Project) -> Iterator[str]:
+    """The columns after `doubtful` are there only if some track needs them."""
+    tracks = list(project.tracks.values())
+    rotates = any(is_rotated(track.rows).any() for track in tracks)
+    hides = any(has(track.rows, Flag.HIDDEN | Flag.OUTSIDE).any() for track in tracks)
+    reviews, names = any(t.reviewed for t in tracks), sorted({name for t in tracks for name in t.attributes})
+    header = [
+        *_COLUMNS,
+        *_MEASURES * bool(project.gsd),
+        "doubtful",
+        *_ROTATION * rotates,
+        *["visibility"] * hides,
+    ]
+    yield (
+        ",".join([*header, *["reviewed"] * reviews, *(csv_cell(_ATTRIBUTE + name) for name in names)]) + "\n"
+    )
+    times = np.char.rstrip(np.char.rstrip(texts("%n", project.times(), places=6).astype(str), "0"), ".")
+    for track in tracks:
+        gaps = new_rows(np.setdiff1d(track.span, track.rows["frame"], assume_unique=True))
+        gaps["flags"] = Flag.DOUBTFUL
+        whole = track.overlaid(gaps) if len(gaps) else track
+        rows, fixed = (
+            whole.rows,
+            [str(int(track.reviewed))] * reviews + [csv_cell(track.attributes.get(n, "")) for n in names],
+        )
+        columns = [_blank_unless(has_box(rows), rows["box"]), rows["score"], state_names(rows)]
+        columns += [
+            np.full(len(rows), csv_cell(track.label), object),
+            np.where(times[rows["frame"]] == "nan", "", times[rows["frame"]]),
+        ]
+        columns += [_speeds_and_courses(project, track, rows)] if project.gsd else []
+        columns += [(whole.doubtful & (not track.reviewed)).astype(int)]
+        columns += [_blank_unless(is_rotated(rows), rows["rotated"])] if rotates else []
+        columns += [
+            np.where(has(rows, Flag.OUTSIDE), "outside", np.where(has(rows, Flag.HIDDEN), "hidden", ""))
+        ] * hides
+        columns += [np.full(len(rows), ",".join(fixed), object)] if fixed else []
+        yield from lines(f"{track.id},%d,%s,%n" + ",%s" * (len(columns) - 2) + "\n", rows["frame"], *columns)
+
+
+def _blank_unless(wanted: np.ndarray, values: Floats) -> np.ndarray:
+    cells = np.full(len(values), "," * (values.shape[1] - 1), object)
+    cells[wanted] = texts(",".join(["%n"] * values.shape[1]), values[wanted])
+    return cells
+
+
+def _speeds_and_courses(project: Project, track: Track, rows: np.ndarray) -> np.ndarray:
+    known = ground_velocities(track, project.time)
+    right, down = np.array([known.get(frame, (math.nan,) * 2) for frame in rows["frame"].tolist()]).T
+    speeds, courses = np.hypot(right, down) * project.gsd, np.degrees(np.arctan2(right, -down)).round(1) % 360
+    return _blank_unless(np.isfinite(speeds), np.column_stack([speeds.round(2), courses]))
+
+
+def read(source: Source) -> Imported:
+    """The columns may come in any order, and only `frame,x,y,w,h` are needed."""
+    text = read_text(path := table_in(source.path))
+    if (found := _find_header(path, text)) is None:
+        raise WakelineError(f"{path}: has no header with the columns {','.join(_NEEDED)}")
+    start, mark, names = found
+    header = [name.lower() for name in names]
+    place, gatherer = {name: column for column, name in enumerate(header)}, Gatherer(path)
+    if twice := next((name for name in _COLUMNS if header.count(name) > 1), None):
+        raise WakelineError(f"{path}: has two columns called {twice}")
+    reviewed, times = set[int](), dict[int, float]()
+    for cells in blocks(path, text, mark, start, header):
+        ids, rows = cells.whole_numbers(place.get("track"), "track", 1), _rows(cells, place, gatherer)
+        gatherer.add(ids, rows, list(map(uninert, cells.text(place.get("label")))), cells.lines)
+        reviewed |= set(ids[_coded(cells, place, "reviewed", _TRUTHS) > 0].tolist())
+        times |= dict(
+            zip(
+                rows["frame"].tolist(),
+                cells.numbers(place.get("time_s"), "time_s", math.nan).tolist(),
+                strict=True,
+            )
+        )
+        for column, name in enumerate(names):
+            if name.lower().startswith(_ATTRIBUTE):
+                for number, value in dict.fromkeys(zip(ids.tolist(), cells.text(column), strict=True)):
+                    if value.strip():
+                        gatherer.attributes.setdefault(number, {})[name[len(_ATTRIBUTE) :]] = uninert(
+                            value.strip()
+                        )
+    tracks = {n: replace(track, reviewed=n in reviewed) for n, track in gatherer.tracks().items()}
+    known = {*_COLUMNS, *_ROTATION, "doubtful", "visibility", "reviewed", ""}
+    if unread := [name for name in header if name not in known and not name.startswith(_ATTRIBUTE)]:
+        gatherer.notes.append(f"these columns were not read: {', '.join(unread)[:200]}")
+    return Imported(tracks, gatherer.notes, times=_all_times(times))
 
 
 def read_csv(path: Path) -> dict[int, Track]:
-    """The columns may come in any order, and only `frame,x,y,w,h` are needed."""
-    lines = read_lines(path)
-    found = _find_header(lines)
-    if found is None:
-        raise WakelineError(f"{path}: has no header with the columns {','.join(_NEEDED)}")
-    start, mark, columns = found
-    rows: dict[int, dict[int, tuple[object, ...]]] = defaultdict(dict)
-    reader = csv.reader(lines[start + 1 :], delimiter=mark, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if [cell.strip().lower() for cell in cells] == columns or not "".join(cells).strip():
-                continue
-            if mark != ",":
-                cells = [cell.replace(",", ".") for cell in cells]
-            number, frame, row = _row(dict(zip(columns, map(str.strip, cells), strict=False)))
-            if rows[number].setdefault(frame, row) != row:
-                raise ValueError(f"track {number} already has another box on frame {frame}")
-    except (ValueError, csv.Error) as error:
-        raise WakelineError(f"{path}: line {start + 1 + reader.line_num}: {error}") from None
-    return {
-        number: Track(number, rows=np.array([own[frame] for frame in sorted(own)], ROW))
-        for number, own in sorted(rows.items())
-    }
+    return read(Source(path)).tracks
 
 
 def is_our_csv(path: Path) -> bool:
-    return _find_header(read_lines(path)) is not None
+    return _find_header(path, read_start(path)) is not None
 
 
-def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
+def _find_header(path: Path, text: str) -> tuple[int, str, list[str]] | None:
     """Its line, the separator and the columns. Spreadsheets put titles above it."""
-    for position, line in enumerate(lines[:20]):
+    for position, line in enumerate(islice(io.StringIO(text), 20)):
         for mark in ",;\t|":
-            columns = [cell.strip(' "').lower() for cell in line.split(mark)]
-            if set(_NEEDED) <= set(columns):
-                return position, mark, columns
+            if set(_NEEDED) <= {cell.strip(' "\n').lower() for cell in line.split(mark)}:
+                cells = next(blocks(path, line.lstrip("# "), mark)).rows[0]
+                return position + 1, mark, [cell.strip() for cell in cells]
     return None
 
 
-def _row(cells: dict[str, str]) -> tuple[int, int, tuple[object, ...]]:
-    def number(column: str, default: float | None = None) -> float:
-        text = cells.get(column, "")
-        if not text and default is not None:
-            return default
-        try:
-            value = float(text.replace("−", "-"))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value) or (column in ("track", "frame") and not value.is_integer()):
-            raise ValueError(f"{column} is {text!r}, which is not a usable number")
-        return value
+def _rows(cells: Cells, place: dict[str, int], gatherer: Gatherer) -> np.ndarray:
+    def optional(names: list[str], needed: np.ndarray | bool) -> Floats:
+        """All of the columns, or none."""
+        values = np.column_stack([cells.numbers(place.get(name), name, math.nan) for name in names])
+        for name, own in zip(names, values.T, strict=True):
+            cells.check(~(np.isnan(own) & np.isfinite(values).any(axis=1) & needed), place.get(name), name)
+        return values
 
-    if not 0 <= (frame := int(number("frame"))) < MAX_FRAMES:
-        raise ValueError(f"frame {frame} is not between 0 and the limit of {MAX_FRAMES:,}")
-    if (name := (cells.get("state") or "tracked").upper()) not in State.__members__:
-        raise ValueError(f"state is {cells['state']!r}, which is none of {', '.join(map(str, State))}")
-    box, state = NO_BOX, State.LOST
-    if State[name] is not State.LOST and any(cells.get(column) for column in "xywh"):
-        values = tuple(map(number, "xywh"))
-        if min(values[2:]) > 0:
-            box, state = values, State[name]
-    return int(number("track", 1)), frame, (frame, box, number("score", 1), state, NO_RUN, 0, NO_BOX[:3])
+    states = _coded(cells, place, "state", _STATES)
+    boxes = optional(_NEEDED[1:], states != State.LOST)
+    rows = gatherer.rows(cells.whole_numbers(place["frame"], "frame"), boxes)
+    rows["state"], rows["box"][states == State.LOST] = states, np.nan
+    rows["score"] = cells.numbers(place.get("score"), "score", 1).clip(-1e9, 1e9)
+    rows["flags"] = _coded(cells, place, "doubtful", _TRUTHS) * Flag.DOUBTFUL | _coded(
+        cells, place, "visibility", _VISIBILITY
+    )
+    if place.keys() >= set(_ROTATION):
+        rows["rotated"] = optional(_ROTATION, True).clip(-1e9, 1e9)
+    return rows
 
 
-def _speed_and_course(velocity: tuple[float, float] | None, gsd: float) -> list[str]:
-    if velocity is None:
-        return ["", ""]
-    right, down = velocity
-    course = round(math.degrees(math.atan2(right, -down)), 1) % 360
-    return [decimal(math.hypot(right, down) * gsd, 2), decimal(course, 1)]
+def _coded(
+    cells: Cells, place: dict[str, int], name: str, codes: dict[str, int] | dict[str, State]
+) -> np.ndarray:
+    words = cells.text(place.get(name))
+    known = {word: codes.get(word.strip().lower().removesuffix(".0"), -1) for word in set(words)}
+    values = np.fromiter(map(known.__getitem__, words), int, len(words))
+    if (values < 0).any():
+        row = int(values.argmin())
+        cells.refuse(row, f"{name} is {words[row][:40]!r}, which is none of {', '.join(filter(None, codes))}")
+    return values
+
+
+def _all_times(times: dict[int, float]) -> tuple[float, ...]:
+    """For every frame up to the last, from those that have a row."""
+    frames, seconds = np.array(sorted(({0: 0.0} | {n: t for n, t in times.items() if t > 0}).items())).T
+    return tuple(np.interp(range(max(times) + 1), frames, seconds).tolist()) if len(frames) > 1 else ()
+
+
+FORMAT = Format("csv", "Wakeline CSV", ".csv", ~Holds(0), read, write)

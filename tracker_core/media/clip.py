@@ -6,11 +6,18 @@ from pathlib import Path
 from typing import Self
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Image
+from tracker_core.files import stamp_of
+from tracker_core.geometry import Frame, Image
 
 MAX_SIDE = 32_768
 MAX_PIXELS = 400_000_000
 MAX_FRAMES = 1_000_000
+LARGE_PIXELS = 9_000_000
+"""From here on a frame is converted only in the parts that are asked for."""
+
+
+class DamagedFrameError(WakelineError):
+    """One frame cannot be read, though others may be."""
 
 
 class Clip(ABC):
@@ -21,6 +28,8 @@ class Clip(ABC):
 
     kind: str
     is_missing = False
+    origin = 0, 0
+    """Where it lies in the scene that it was cut from."""
     times: Sequence[float] = ()
     """Seconds from frame 0 to each frame, if the clip knows."""
 
@@ -30,6 +39,8 @@ class Clip(ABC):
         self.path, self.width, self.height, self.fps = path, width, height, fps
         self.notes: list[str] = []
         """What a person should know of how the clip was read."""
+        self.damaged: dict[int, DamagedFrameError] = {}
+        """The frames that have proved so, to any of its readers."""
         self._length = length
 
     def __len__(self) -> int:
@@ -41,12 +52,45 @@ class Clip(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def is_large(self) -> bool:
+        return self.width * self.height > LARGE_PIXELS
+
+    @property
+    def damage_notes(self) -> list[str]:
+        frames = sorted(self.damaged)
+        listed = ", ".join(map(str, frames[:8])) + ", …" * (len(frames) > 8)
+        return (
+            [f"{len(frames):,} frame(s) could not be read ({listed}; {self.damaged[frames[0]]})"]
+            if frames
+            else []
+        )
+
     def frame(self, index: int) -> Image:
-        self.check_frame(index)
-        return self._read(index)
+        return self.view(index)[:, :]
 
     def frames(self, indices: range) -> Iterator[Image]:
         return map(self.frame, indices)
+
+    def view(self, index: int) -> Frame:
+        """Cheaper than `frame`, if only parts of it are needed."""
+        self.check_frame(index)
+        return self._read(index)
+
+    def view_if_whole(self, index: int) -> Frame | None:
+        try:
+            return self.view(index)
+        except DamagedFrameError as error:
+            self.damaged[index] = error.with_traceback(None)
+            return None
+
+    def views(self, indices: range) -> Iterator[Frame | None]:
+        """None for a damaged frame."""
+        return map(self.view_if_whole, indices)
+
+    def stamp(self, index: int) -> object:
+        """It changes if the frame may have."""
+        return stamp_of(self.path)
 
     def check_frame(self, index: int) -> None:
         if not 0 <= index < len(self):
@@ -62,7 +106,7 @@ class Clip(ABC):
         """Let go of open files. Reading again reopens them."""
 
     @abstractmethod
-    def _read(self, index: int) -> Image: ...
+    def _read(self, index: int) -> Frame: ...
 
 
 def check_size(path: Path, width: int, height: int) -> None:

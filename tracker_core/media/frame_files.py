@@ -9,14 +9,19 @@ from natsort import natsorted, ns
 from tracker_core.errors import WakelineError
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
+TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
+FRAME_FOLDERS = "img", "img1", "color", "images"
+"""Where benchmarks keep a sequence's frames."""
 _NUMBER = re.compile(r"\d+")
 
 
 def find_frames(folder: Path) -> tuple[list[Path], list[str]]:
-    """The frames in order, and notes on what was left out. A benchmark's `img` subfolder is looked into."""
-    images = _images(folder)
-    if (folder / "img").is_dir() and len(inner := _images(folder / "img")) > len(images):
-        images = inner
+    """The frames in order, and notes on what was left out. A benchmark's subfolder is looked into."""
+    images = max(
+        (images_in(each) for each in (folder, *(folder / name for name in FRAME_FOLDERS)) if each.is_dir()),
+        key=len,
+        default=[],
+    )
     if not images:
         raise WakelineError(f"{folder}: holds no frames (JPEG, PNG, BMP or TIFF files)")
     frames = _main_sequence(folder, images)
@@ -28,7 +33,7 @@ def find_frames(folder: Path) -> tuple[list[Path], list[str]]:
     return frames, notes
 
 
-def _images(folder: Path) -> list[Path]:
+def images_in(folder: Path) -> list[Path]:
     try:
         files = [path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES]
     except OSError as error:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Image
+from tracker_core.geometry import Frame
 from tracker_core.media.clip import Clip
 
 
@@ -21,5 +21,5 @@ class MissingClip(Clip):
         self.times = times
         self.notes.append(f"its clip is no longer at {path}")
 
-    def _read(self, index: int) -> Image:
+    def _read(self, index: int) -> Frame:
         raise MissingClipError(f"the clip is no longer at {self.path}; relink it first")

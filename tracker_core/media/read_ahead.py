@@ -4,18 +4,18 @@ from collections import deque
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 
-from tracker_core.geometry import Image
+from tracker_core.geometry import Frame
 from tracker_core.media.clip import Clip
 
 _BUDGET_BYTES = 128 * 2**20
 _MOST_FRAMES = 8
 
 
-def read_ahead(clip: Clip, indices: range) -> Generator[Image, None, None]:
-    """The frames in order. A frame's error is raised when its turn comes, after all those before it."""
+def read_ahead(clip: Clip, indices: range) -> Generator[Frame | None, None, None]:
+    """The frames in order, with None for a damaged one. Any other error is raised when its turn comes."""
     depth = min(max(_BUDGET_BYTES // (3 * clip.width * clip.height), 1), _MOST_FRAMES)
     with clip.reader() as reader:
-        frames = reader.frames(indices)
+        frames = reader.views(indices)
         decoder = ThreadPoolExecutor(1, "decoder")
         try:
             pending = deque(decoder.submit(next, frames) for _ in indices[:depth])

@@ -1,6 +1,7 @@
 """A video file as a clip, with exact random access."""
 
 import copy
+import tempfile
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,15 +10,24 @@ from pathlib import Path
 from typing import Self
 
 import av
+import cv2
 import numpy as np
 from av.container import InputContainer
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Image
-from tracker_core.media.clip import Clip
+from tracker_core.files import cache_folder, make_folder
+from tracker_core.geometry import Frame, Image
+from tracker_core.media.clip import Clip, DamagedFrameError
+from tracker_core.media.lazy import YuvFrame, yuv_to_bgr
+from tracker_core.media.stretch import Stretch
 from tracker_core.media.video_index import VideoIndex, decode, open_container
 
 _BACKWARD_BLOCK_BYTES = 256 * 2**20
+_SPILLED_BLOCK_BYTES = 6 * 2**30
+"""As colour pixels. The file takes half as much."""
+_LUMA_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)}
+"""Of red and blue, by FFmpeg's number for BT.709 and BT.2020. Anything else is BT.601."""
+_FULL_RANGE = 2
 
 
 class VideoClip(Clip):
@@ -31,25 +41,31 @@ class VideoClip(Clip):
         self._decoded: Iterator[tuple[int, av.VideoFrame]] = iter(())
         self._next: int | None = None
         with self._naming_errors():
-            self._index = VideoIndex.of(path)
+            self._index, first = VideoIndex.of(path)
         self.times = times = self._index.times
-        if not times:
+        if not times or first is None:
             raise WakelineError(f"{path}: holds no frame that can be decoded")
-        with self:
-            first = self._decode(0)
+        self._first = {0: first}
+        """Kept for whichever reader asks first, who is spared decoding it again."""
+        self._stretch = Stretch.of(_deep_grey(first)) if _is_deep_grey(first) else None
         self._stored_size, self._quarter_turns = (first.width, first.height), round(first.rotation / 90) % 4
         width, height = self._stored_size[:: -1 if self._quarter_turns % 2 else 1]
         fps = (len(times) - 1) / times[-1] if times[-1] else self._index.nominal_fps
         super().__init__(path, len(times), width, height, fps)
+        self.notes += self._index.notes
 
-    def frames(self, indices: range) -> Iterator[Image]:
+    def views(self, indices: range) -> Iterator[Frame | None]:
         if indices.step > 0:
-            yield from super().frames(indices)
+            yield from super().views(indices)
             return
-        # Video decodes forwards only, so read a block and turn it round.
-        block = max(1, _BACKWARD_BLOCK_BYTES // (3 * self.width * self.height))
+        # Video decodes forwards only, so read a block and turn it round. Large frames wait in a file.
+        spills = self.is_large and isinstance(self.view_if_whole(0), YuvFrame)
+        block = max(
+            1, (_SPILLED_BLOCK_BYTES if spills else _BACKWARD_BLOCK_BYTES) // (3 * self.width * self.height)
+        )
         for start in range(0, len(indices), block):
-            yield from reversed(list(super().frames(indices[start : start + block][::-1])))
+            frames = super().views(indices[start : start + block][::-1])
+            yield from reversed(_spilled(frames) if spills else list(frames))
 
     def reader(self) -> Self:
         twin = copy.copy(self)
@@ -63,9 +79,18 @@ class VideoClip(Clip):
             self._container.close()
             self._container = None
 
-    def _read(self, index: int) -> Image:
-        width, height = self._stored_size
-        image = self._decode(index).to_ndarray(width=width, height=height, format="bgr24")
+    def _read(self, index: int) -> Frame:
+        (width, height), frame = self._stored_size, self._first.pop(index, None) or self._decode(index)
+        self._first.clear()
+        if frame.is_corrupt:
+            self.damaged[index] = DamagedFrameError(f"{self.path}: frame {index} is damaged in part")
+        is_plain = (frame.width, frame.height) == (width, height) and not self._quarter_turns
+        if self.is_large and is_plain and frame.format.name in ("yuv420p", "yuvj420p"):
+            return _as_it_lies(frame)
+        if self._stretch:
+            image = cv2.cvtColor(self._stretch(_deep_grey(frame.reformat(width, height))), cv2.COLOR_GRAY2BGR)
+        else:
+            image = frame.to_ndarray(width=width, height=height, format="bgr24")
         return np.ascontiguousarray(np.rot90(image, self._quarter_turns))
 
     def _decode(self, index: int) -> av.VideoFrame:
@@ -82,8 +107,9 @@ class VideoClip(Clip):
                     self._next = index + 1
                     return frame
                 if position > index:
+                    self._decoded, self._next = chain([(position, frame)], self._decoded), index + 1
                     break
-        raise WakelineError(f"{self.path}: frame {index} is damaged and cannot be decoded")
+        raise DamagedFrameError(f"{self.path}: frame {index} is damaged and cannot be decoded")
 
     def _seek(self, index: int, keyframes: list[tuple[int, int]]) -> None:
         """Some containers overshoot: try the keyframes before, and in the end the start of the file."""
@@ -114,3 +140,35 @@ class VideoClip(Clip):
             yield
         except av.FFmpegError as error:
             raise WakelineError(f"{self.path}: cannot be read as a video: {error.strerror}") from error
+
+
+def _as_it_lies(frame: av.VideoFrame) -> YuvFrame:
+    planes = [
+        np.frombuffer(memoryview(plane), np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)[
+            :, : plane.width
+        ]
+        for plane in frame.planes
+    ]
+    is_full = frame.color_range == _FULL_RANGE or frame.format.name == "yuvj420p"
+    return YuvFrame(
+        planes, yuv_to_bgr(*_LUMA_WEIGHTS.get(frame.colorspace, (0.299, 0.114)), full_range=is_full)
+    )
+
+
+def _spilled(frames: Iterator[Frame | None]) -> list[Frame | None]:
+    make_folder(folder := cache_folder("backward"))
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            return [frame.spilled(file) if isinstance(frame, YuvFrame) else frame for frame in frames]
+    except OSError as error:
+        raise WakelineError(
+            f"{folder}: going backward through a large video needs 3 GiB here: {error.strerror}"
+        ) from error
+
+
+def _is_deep_grey(frame: av.VideoFrame) -> bool:
+    return frame.format.name.startswith("gray") and frame.format.components[0].bits > 8
+
+
+def _deep_grey(frame: av.VideoFrame) -> Image:
+    return frame.to_ndarray(format="gray16le")

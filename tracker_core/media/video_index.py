@@ -22,38 +22,50 @@ class VideoIndex:
     keyframes: list[tuple[int, int]]
     """Frame, and the timestamp to seek to for it, in order."""
     nominal_fps: float
+    notes: list[str]
 
     @classmethod
-    def of(cls, path: Path) -> "VideoIndex":
+    def of(cls, path: Path) -> "tuple[VideoIndex, av.VideoFrame | None]":
+        """With its first frame, if that was decoded on the way."""
         stamps: list[int | None] = []
-        seek_points = {}
+        seek_points, first, notes = {}, None, []
         with open_container(path) as container:
             stream = container.streams.video[0]
             check_size(path, stream.width, stream.height)
             fps, tick = float(stream.guessed_rate or _FALLBACK_FPS), float(stream.time_base or 0)
             # AVI stores no presentation times, so with B-frames only decoding shows the order.
             reordered = container.format.name == "avi" and bool(stream.codec_context.has_b_frames)
-            for packet in container.demux(stream):
+            # Whole frames on several threads would delay the first by as many.
+            stream.thread_type, discarded = "SLICE", 0
+            for packet in _packets(container):
+                discarded += packet.is_discard
                 if packet.size and not packet.is_discard:
                     stamps.append(_stamp(packet))
                     check_length(path, len(stamps))
                     if packet.is_keyframe:
                         seek_points[stamps[-1]] = packet.pts if packet.dts is None else packet.dts
+                first = first or next(iter(_decoded(packet)), None)
+            if container.format.name != "avi" and stream.frames > len(stamps) + discarded + 1:
+                notes.append(
+                    f"it is cut short: only {len(stamps):,} of its {stream.frames:,} frames are there"
+                )
         known = sorted({stamp for stamp in stamps if stamp is not None})
-        with open_container(path) as container:
-            decoded = (frame.pts for frame in decode(container))
+        if len(known) < len(stamps) or reordered:
+            with open_container(path) as container:
+                decoded = [frame.pts for frame in decode(container)]
             if len(known) < len(stamps):
-                return cls([index / fps for index, _ in enumerate(decoded)], None, [], fps)
-            if reordered:
-                order = [stamp for stamp in decoded if stamp is not None]
-            else:
-                # A recording may begin with frames whose keyframe was cut off.
-                first = next(decoded, None)
-                order = [stamp for stamp in known if first is not None and stamp >= first]
+                return cls([index / fps for index in range(len(decoded))], None, [], fps, notes), first
+            order = [stamp for stamp in decoded if stamp is not None]
+        else:
+            # A recording may begin with frames whose keyframe was cut off.
+            order = [stamp for stamp in known if first and first.pts is not None and stamp >= first.pts]
+            notes += [f"its first {len(known) - len(order)} frame(s) cannot be decoded"] * (
+                0 < len(order) < len(known)
+            )
         frame_of = {stamp: index for index, stamp in enumerate(order)}
         keyframes = [(frame_of[stamp], to) for stamp in order if (to := seek_points.get(stamp)) is not None]
         times = sorted(order)
-        return cls([(stamp - times[0]) * tick for stamp in times], frame_of, keyframes, fps)
+        return cls([(stamp - times[0]) * tick for stamp in times], frame_of, keyframes, fps, notes), first
 
 
 def open_container(path: Path) -> InputContainer:
@@ -71,12 +83,26 @@ def open_container(path: Path) -> InputContainer:
 
 def decode(container: InputContainer) -> Iterator[av.VideoFrame]:
     """Frames from where the container stands, each with its packet's stamp as `pts`."""
-    for packet in container.demux(container.streams.video[0]):
-        packet.pts = _stamp(packet)
-        try:
-            yield from packet.decode()
-        except av.InvalidDataError:
-            continue  # Whoever asks for this frame finds it missing; the later ones may be whole.
+    for packet in _packets(container):
+        yield from _decoded(packet)
+
+
+def _packets(container: InputContainer) -> Iterator[av.Packet]:
+    """As far as the file can be read."""
+    try:
+        yield from container.demux(container.streams.video[0])
+    except (av.InvalidDataError, av.EOFError):
+        end = av.Packet()
+        end.stream = container.streams.video[0]
+        yield end
+
+
+def _decoded(packet: av.Packet) -> list[av.VideoFrame]:
+    packet.pts = _stamp(packet)
+    try:
+        return [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame)]
+    except av.InvalidDataError:
+        return []  # Whoever asks for this frame finds it missing; the later ones may be whole.
 
 
 def _stamp(packet: av.Packet) -> int | None:

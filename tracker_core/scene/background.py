@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracker_core.geometry import Box, Image, Point
+from tracker_core.geometry import Box, Frame, Image, Point
 from tracker_core.networks.profiles import Profile
 from tracker_core.scene.patch import Patch, crop, shrink_factor
 
@@ -24,7 +24,7 @@ class Window(NamedTuple):
     target: Box
 
     @classmethod
-    def of(cls, frame: Image, offset: Point, target: Box, profile: Profile) -> "Window":
+    def of(cls, frame: Frame, offset: Point, target: Box, profile: Profile) -> "Window":
         side = profile.search_side(target.w, target.h)
         shrink = shrink_factor(side, profile.search_size)
         cut = Patch.of(frame, target.centre, side * _WINDOW_IN_SEARCH_SIDES, shrink)
@@ -71,7 +71,7 @@ class Background:
             self._windows
         )
 
-    def crop_with(self, frame: Image, offset: Point, centre: Point, side: float, size: int) -> Image:
+    def crop_with(self, frame: Frame, offset: Point, centre: Point, side: float, size: int) -> Image:
         """A network's input: a crop of the frame, then the same crop of the background, in six channels.
 
         Where nothing is known of the background the frame stands in, which reads as "no motion".

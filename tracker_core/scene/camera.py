@@ -7,7 +7,7 @@ from itertools import chain, cycle, islice
 import cv2
 import numpy as np
 
-from tracker_core.geometry import Box, Floats, Image, Point
+from tracker_core.geometry import Box, Floats, Frame, Image, Point
 from tracker_core.scene.patch import Patch
 
 _WINDOW = 128
@@ -36,7 +36,7 @@ class _Key:
     corners: np.ndarray
 
     @classmethod
-    def find(cls, frame: Image, centre: Point, target: Box) -> "_Key | None":
+    def find(cls, frame: Frame, centre: Point, target: Box) -> "_Key | None":
         shrink = max(1, round(4 * max(target.w, target.h) / _WINDOW))
         patch = Patch.of(frame, centre, _WINDOW * shrink, shrink)
         grey = cv2.cvtColor(patch.pixels, cv2.COLOR_BGR2GRAY)
@@ -55,7 +55,7 @@ class _Key:
             return None
         return cls(centre, patch.shrink, grey, corners)
 
-    def shift(self, frame: Image, expected: Floats) -> Floats | None:
+    def shift(self, frame: Frame, expected: Floats) -> Floats | None:
         """How far the ground has moved since the key, if enough corners agree."""
         patch = Patch.of(frame, self.centre, _WINDOW * self.shrink, self.shrink)
         found, held, _ = cv2.calcOpticalFlowPyrLK(
@@ -85,14 +85,14 @@ class CameraMotion:
     camera is taken to drift on as it did.
     """
 
-    def __init__(self, frame: Image, target: Box) -> None:
+    def __init__(self, frame: Frame, target: Box) -> None:
         self._offset = self._drift = np.zeros(2)
         self._measurements = self._coasts = 0
         self._round = _outward(max(frame.shape[:2]))
         self._elsewhere = cycle(self._round)
         self._renew(frame, target, [target.centre], _LOOKS_AT_START)
 
-    def advance(self, frame: Image, target: Box) -> Point:
+    def advance(self, frame: Frame, target: Box) -> Point:
         """How far the ground has moved in the picture since the start. `target` is its last known box."""
         self._age += 1
         key, expected = self._key, self._offset + self._drift
@@ -117,7 +117,7 @@ class CameraMotion:
                 self._renew(frame, target, [target.centre, same_ground], _LOOKS_ON_LOSS)
         return float(self._offset[0]), float(self._offset[1])
 
-    def _renew(self, frame: Image, target: Box, likely: list[Point], further_looks: int) -> None:
+    def _renew(self, frame: Frame, target: Box, likely: list[Point], further_looks: int) -> None:
         (x, y), (height, width) = target.centre, frame.shape[:2]
         further = ((x + dx, y + dy) for dx, dy in islice(self._elsewhere, further_looks))
         places = ((_within(px, width), _within(py, height)) for px, py in chain(likely, further))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracker_core.geometry import Image, Point
+from tracker_core.geometry import Frame, Image, Point
 
 _SAMPLING = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
@@ -24,7 +24,7 @@ class Patch(NamedTuple):
     shrink: int
 
     @classmethod
-    def of(cls, frame: Image, centre: Point, side: float, shrink: int) -> "Patch":
+    def of(cls, frame: Frame, centre: Point, side: float, shrink: int) -> "Patch":
         """The part of the square that is inside the frame, or else the frame's nearest edge."""
         height, width = frame.shape[:2]
         shrink = min(shrink, height, width)
@@ -70,7 +70,7 @@ class Patch(NamedTuple):
         )
 
 
-def crop(frame: Image, centre: Point, side: float, size: int) -> Image:
+def crop(frame: Frame, centre: Point, side: float, size: int) -> Image:
     return Patch.of(frame, centre, side, shrink_factor(side, size)).crop(centre, side, size)
 
 

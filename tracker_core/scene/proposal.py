@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracker_core.geometry import Box, Image, Point
+from tracker_core.geometry import Box, Frame, Image, Point
 from tracker_core.scene.patch import Patch, shrink_factor
 
 _WINDOWS = 16, 26, 44, 76, 130, 230, 420
@@ -34,12 +34,12 @@ class Proposal(NamedTuple):
     box: Box
 
 
-def propose_box(frame: Image, point: Point) -> Box | None:
+def propose_box(frame: Frame, point: Point) -> Box | None:
     best = max(proposals(frame, point), default=None)
     return best.box if best else None
 
 
-def proposals(frame: Image, point: Point, off_centre: float = _AIM) -> Iterator[Proposal]:
+def proposals(frame: Frame, point: Point, off_centre: float = _AIM) -> Iterator[Proposal]:
     """Outlines at several scales and contrasts, each worth how far it stands out from what lies round it."""
     for side in _WINDOWS:
         patch = Patch.of(frame, point, side, shrink_factor(side, _FINEST))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracker_core.geometry import Box, Floats, Image, Point
+from tracker_core.geometry import Box, Floats, Frame, Point
 from tracker_core.scene.patch import Patch, shrink_factor
 from tracker_core.tracking.shape import turned_size
 
@@ -43,7 +43,7 @@ class Anchor:
     """The network finds a thing's middle as it was taught to, and may count a wake in. Aligning the target's
     own pixels puts the box back where it was meant, to a fraction of a pixel. An anchor never changes."""
 
-    def __init__(self, box: Box, source: Image | Look) -> None:
+    def __init__(self, box: Box, source: Frame | Look) -> None:
         """From the frame that the box is on, or from a look that was learned since."""
         self._box, self._step = box, max(max(box.w, box.h) / _LONGER_SIDE, 1.0)
         self._size = columns, rows = tuple(max(round(side / self._step), 2) + 2 * _RIM for side in box[2:])
@@ -72,7 +72,7 @@ class Anchor:
         # Edges run along an oblong thing, so they tell which diagonal of its box it lies on.
         self._slant = -1.3 * normal[1, 2] / math.sqrt(normal[1, 1] * normal[2, 2])
 
-    def align(self, frame: Image, start: Pose, liveliness: float) -> Pose:
+    def align(self, frame: Frame, start: Pose, liveliness: float) -> Pose:
         """Gauss-Newton from a pose that is near. Under a calm camera a thing may turn, but not stretch."""
         patch, (x, y), (wider, taller), turn, _ = self._patch(frame, start), *start
         moved, rigid = np.zeros(6), self._damping + self._rigidity * (1 / (liveliness + 1e-6) - 1)
@@ -105,7 +105,7 @@ class Anchor:
                 break
         return Pose((x, y), (wider, taller), turn, float(likeness))
 
-    def having_seen(self, frame: Image, pose: Pose, share: float, liveliness: float) -> "Anchor":
+    def having_seen(self, frame: Frame, pose: Pose, share: float, liveliness: float) -> "Anchor":
         """Its look moves by `share` to what the pose shows."""
         first, pixels, unrest = self._look
         change = self._cut(self._patch(frame, pose), pose) - pixels
@@ -119,7 +119,7 @@ class Anchor:
             self._box.w * pose.stretch[0], self._box.h * pose.stretch[1], self._slant, pose.turn
         )
 
-    def _patch(self, frame: Image, pose: Pose) -> Patch:
+    def _patch(self, frame: Frame, pose: Pose) -> Patch:
         step = self._step * max(pose.stretch)
         return Patch.of(frame, pose.centre, step * (math.hypot(*self._size) + 8), shrink_factor(step, 1))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 
-from tracker_core.geometry import Box, Image
+from tracker_core.geometry import Box, Frame
 from tracker_core.tracking.follower import Follower
 from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.matches import Match
@@ -18,7 +18,7 @@ class Crew:
         self.followers: dict[int, Follower] = {}
         """By the caller's numbers. Delete one to end it."""
 
-    def start(self, boxes: Mapping[int, Box], index: int, image: Image) -> dict[int, Step]:
+    def start(self, boxes: Mapping[int, Box], index: int, image: Frame) -> dict[int, Step]:
         """After `advance` on the same frame."""
         view, matcher = View(image), self._matcher
         templates = matcher.templates([(view, box) for box in boxes.values()], first=True)
@@ -33,8 +33,10 @@ class Crew:
         self.followers |= new
         return steps
 
-    def advance(self, index: int, image: Image) -> dict[int, Step]:
+    def advance(self, index: int, image: Frame | None) -> dict[int, Step]:
         """A glance, a whole search crop, then the partition search: each only for those still not seen."""
+        if image is None:
+            return {number: follower.coast(index) for number, follower in self.followers.items()}
         profile = self._matcher.profile
         questions = [(follower, follower.begin(index, image)) for follower in self.followers.values()]
         if profile.glance_size:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Image
+from tracker_core.geometry import Frame
 from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
 from tracker_core.progress import Progress
@@ -25,7 +25,8 @@ class FrameResult:
     """A target is known by its position in the list that the engine was given."""
 
     index: int
-    image: Image
+    image: Frame | None
+    """None if it is damaged."""
     steps: dict[int, Step]
     _matcher: Matcher
     _asked: dict[int, tuple[Query, Match]]
@@ -61,6 +62,8 @@ class Engine:
                 for index, image in zip(frames, images, strict=True):
                     steps = crew.advance(index, image)
                     if numbers := starting.get((index, frames.step)):
+                        if image is None:
+                            raise self._clip.damaged[index]
                         steps |= crew.start({n: self._targets[n].box for n in numbers}, index, image)
                     asked = {number: follower.asked for number, follower in crew.followers.items()}
                     yield FrameResult(index, image, steps, self._matcher, asked)

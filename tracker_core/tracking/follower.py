@@ -4,7 +4,7 @@ import copy
 import math
 from typing import NamedTuple
 
-from tracker_core.geometry import Box, Image, Point
+from tracker_core.geometry import Box, Frame, Point
 from tracker_core.scene.background import SamplingClock, Window
 from tracker_core.scene.camera import CameraMotion
 from tracker_core.scene.liveliness import Liveliness
@@ -85,7 +85,7 @@ class Follower:
     def start(self) -> Step:
         return self._step(1.0, State.MANUAL)
 
-    def begin(self, index: int, frame: Image) -> Query:
+    def begin(self, index: int, frame: Frame) -> Query:
         self._index, self._best, self._hint, self._rings = index, None, None, 0
         offset = self.view.offset
         if self._camera:
@@ -107,6 +107,18 @@ class Follower:
         if sweeps:
             self._last_sweep = index, self.estimate.extent
         return Query(self.view, self._look.template, self._prediction, sweeps)
+
+    def coast(self, index: int) -> Step:
+        """Over a frame that cannot be read. That is no miss: nothing is known against the target."""
+        self._index, self._rings = index, 0
+        self._motion.predict(self._liveliness)
+        (x, y), offset = self._motion.place, self.view.offset
+        self._prediction = self.estimate = Box.around(
+            (x + offset[0], y + offset[1]), self.estimate.w, self.estimate.h
+        )
+        return self._step(
+            0, State.PREDICTED if self._in_frame(self.estimate) else State.LOST, may_sample=False
+        )
 
     def glance(self, query: Query, match: Match) -> None:
         """It settles the frame only if it leaves no doubt."""
@@ -242,9 +254,9 @@ class Follower:
         is_unsteady = abs(math.log(self.estimate.extent / extent)) > _UNSTEADY_SCALE
         return is_unsteady or self._since(frame) >= self._matcher.profile.sweep_every
 
-    def _step(self, score: float, state: State) -> Step:
+    def _step(self, score: float, state: State, *, may_sample: bool = True) -> Step:
         offset, query = self.view.offset, self.asked[0]
-        has_cue = self._settings.background_cue and self._matcher.profile.is_compact
+        has_cue = may_sample and self._settings.background_cue and self._matcher.profile.is_compact
         # What hides a target may soon be gone, so while it does the windows are renewed only for new ground.
         stride = self._matcher.profile.search_side(*self.estimate[2:]) if self._misses else None
         self._sampled = has_cue and self._clock.strikes(self._index, self.estimate, offset, stride)

@@ -2,7 +2,7 @@
 
 import math
 
-from tracker_core.geometry import Box, Image, Point
+from tracker_core.geometry import Box, Frame, Point
 from tracker_core.tracking.anchor import Anchor, Pose
 from tracker_core.tracking.shape import turned_size
 
@@ -36,7 +36,7 @@ class Outline:
     _pose: Pose
 
     def __init__(
-        self, frame: Image, first: Box, as_network_saw_it: Box, rate: float, *, regresses: bool
+        self, frame: Frame, first: Box, as_network_saw_it: Box, rate: float, *, regresses: bool
     ) -> None:
         self._first, self._rate, self._regresses = first, rate, regresses
         self.size = first.w, first.h
@@ -61,7 +61,7 @@ class Outline:
         if angle:
             self._pose = self._pose._replace(turn=self._pose.turn + angle)
 
-    def recognise(self, frame: Image, near: Point, turn: float, liveliness: float) -> Box | None:
+    def recognise(self, frame: Frame, near: Point, turn: float, liveliness: float) -> Box | None:
         """The box, if the anchor alone is sure of it."""
         pose = self._aligned(frame, near, liveliness, turn)
         if pose is None or pose.likeness < _VOUCHES:
@@ -69,7 +69,7 @@ class Outline:
         self._pose = pose
         return Box.around(pose.centre, *self.size)
 
-    def fit(self, frame: Image, measured: Box, velocity: Point, liveliness: float, *, is_sure: bool) -> Box:
+    def fit(self, frame: Frame, measured: Box, velocity: Point, liveliness: float, *, is_sure: bool) -> Box:
         """Only a sure sighting teaches the anchor."""
         self._fits += 1
         placed = self.placed(measured)
@@ -89,7 +89,7 @@ class Outline:
             self._drop_anchor(frame, box)
         return box
 
-    def _aligned(self, frame: Image, near: Point, liveliness: float, turn: float = 0) -> Pose | None:
+    def _aligned(self, frame: Frame, near: Point, liveliness: float, turn: float = 0) -> Pose | None:
         if self._anchor is None:
             return None
         pose = self._anchor.align(
@@ -99,7 +99,7 @@ class Outline:
         return pose if holds else None
 
     def _by_anchor(
-        self, frame: Image, anchor: Anchor, pose: Pose, measured: Box, liveliness: float, is_sure: bool
+        self, frame: Frame, anchor: Anchor, pose: Pose, measured: Box, liveliness: float, is_sure: bool
     ) -> Box:
         low, high = (each - _LIVELY_TRUST * liveliness for each in _TRUSTED)
         trust = min(max((pose.likeness - low) / (high - low), 0), 1)
@@ -132,7 +132,7 @@ class Outline:
             *self._first[2:], _COURSE_SLANT * math.sin(2 * self._first_course), course - self._first_course
         )
 
-    def _drop_anchor(self, frame: Image, box: Box) -> None:
+    def _drop_anchor(self, frame: Frame, box: Box) -> None:
         anchor = Anchor(box, frame) if self._first.extent >= _SMALLEST_EXTENT else None
         self._anchor, self._pose = (
             anchor if anchor and anchor.is_usable else None,

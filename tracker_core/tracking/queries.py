@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from tracker_core.geometry import Box, Floats, Image, Point
+from tracker_core.geometry import Box, Floats, Frame, Image, Point
 from tracker_core.scene.background import Background
 
 
 class View(NamedTuple):
     """One frame as one target sees it."""
 
-    frame: Image
+    frame: Frame
     offset: Point = (0.0, 0.0)
     background: Background = Background()
 

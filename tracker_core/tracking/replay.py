@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Box, Image
+from tracker_core.geometry import Box, Frame
 from tracker_core.media.clip import Clip
 from tracker_core.scene.background import SAMPLES, Background, Window
 from tracker_core.tracking.lean import one_opencv_thread
@@ -29,12 +29,12 @@ class Replay:
         self._window = lru_cache(maxsize=4 * SAMPLES)(self._cut_window)
         self._template = lru_cache(maxsize=4)(self._cut_template)
 
-    def match(self, frame: int, image: Image | None = None) -> Match:
+    def match(self, frame: int, image: Frame | None = None) -> Match:
         """What the network answered on a frame. Pass the frame's `image` if it is at hand."""
         with one_opencv_thread():
             return self._matcher.match([self._query(frame, image)], self._matcher.profile.search_size)[0]
 
-    def _query(self, frame: int, image: Image | None) -> Query:
+    def _query(self, frame: int, image: Frame | None) -> Query:
         trace, first = self.run.trace(frame), int(self.run.steps["frame"][0])
         template = self._template(first)
         if trace.template_frame != first:
@@ -44,17 +44,17 @@ class Replay:
         near = Box.around(trace.looked_at, trace.prediction.w, trace.prediction.h)
         return Query(self._view(frame, image), template, near, trace.swept)
 
-    def _view(self, frame: int, image: Image | None = None) -> View:
+    def _view(self, frame: int, image: Frame | None = None) -> View:
         earlier = self.run.steps[: self.run.position(frame)]
         sampled = earlier["frame"][np.flatnonzero(earlier["sampled"])[-SAMPLES:]].tolist()
         background = Background([self._window(index) for index in sampled])
         return View(
-            self._clip.frame(frame) if image is None else image, self.run.trace(frame).offset, background
+            self._clip.view(frame) if image is None else image, self.run.trace(frame).offset, background
         )
 
     def _cut_window(self, frame: int) -> Window:
         trace = self.run.trace(frame)
-        return Window.of(self._clip.frame(frame), trace.offset, trace.estimate, self._matcher.profile)
+        return Window.of(self._clip.view(frame), trace.offset, trace.estimate, self._matcher.profile)
 
     def _cut_template(self, frame: int) -> Template:
         sighting = self._view(frame), self.run.trace(frame).estimate

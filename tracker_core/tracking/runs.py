@@ -57,6 +57,12 @@ class Run:
         weak = (self.steps["state"] > State.TRACKED) | (self.steps["score"] < odds / (1 + odds))
         return np.convolve(weak, np.ones(_DOUBT_BEFORE + 1 + _DOUBT_AFTER))[_DOUBT_BEFORE:][: len(weak)] > 0
 
+    def moved(self, dx: float, dy: float) -> "Run":
+        steps = self.steps.copy()
+        for name in ("box", "prediction", "looked_at", "estimate"):
+            steps[name][:, :2] += dx, dy
+        return Run(self.method, steps)
+
     def position(self, frame: int) -> int:
         return abs(frame - int(self.steps["frame"][0]))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import typer
 
 from tracker_core.errors import WakelineError
-from wakeline.cli import detect, evaluate, frame, info, score, track, train, window
+from wakeline.cli import cache, convert, crop, detect, evaluate, frame, info, score, track, train, window
 from wakeline.cli.terminal import say
 
 _COMMANDS: dict[str, Callable[..., int | None]] = {
@@ -16,9 +16,12 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "detect": detect.detect,
     "info": info.info,
     "frame": frame.frame,
+    "crop": crop.crop,
+    "convert": convert.convert,
     "score": score.score,
     "evaluate": evaluate.evaluate,
     "train": train.train,
+    "clear-cache": cache.clear_cache,
 }
 
 

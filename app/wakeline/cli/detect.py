@@ -52,6 +52,9 @@ def detect(
                 progress=progress,
                 downloading=download_reporter(progress),
             )
-        say(*(f"{source}: {note}" for note in clip.notes), *library.export(project, clip, out))
+        say(
+            *(f"{source}: {note}" for note in clip.notes + clip.damage_notes),
+            *library.export(project, clip, out),
+        )
     say(f"found {len(project.tracks):,} track(s)")
     warn_of_unused_gpu(device)

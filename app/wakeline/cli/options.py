@@ -26,7 +26,9 @@ EaoRangeOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with the curves.")]
 DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
-OutOption = Annotated[Path, typer.Option(help="Ends in .csv, .txt (OTB) or .h5 (a project).")]
+OutOption = Annotated[
+    Path, typer.Option(help="Ends in .csv, .txt (OTB), .xml (CVAT), .json (COCO) or .h5 (a project).")
+]
 TrackerOption = Annotated[
     str | None, typer.Option(help="siammas or siammca. [default: siammas, or that of --weights]")
 ]
@@ -44,10 +46,12 @@ def check_out(source: Path, out: Path) -> None:
     from tracker_core.library import check_export
 
     check_export(out)
+    check_not_the_source(source, out)
+
+
+def check_not_the_source(source: Path, out: Path) -> None:
     if out.exists() and source.exists() and out.samefile(source):
-        raise WakelineError(
-            f"{out}: is the project being read, whose tracks would be lost; choose another --out"
-        )
+        raise WakelineError(f"{out}: is the file being read, whose tracks would be lost; choose another name")
 
 
 def parse_box(text: str, option: str) -> "Box":

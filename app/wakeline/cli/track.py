@@ -70,7 +70,10 @@ def track(
             partial = out.with_stem(f"{out.stem}.partial")
             library.export(error.project, clip, partial)
             raise WakelineError(f"{error}; what was tracked before it is in {partial}") from error
-        say(*(f"{source}: {note}" for note in clip.notes), *library.export(project, clip, out))
+        say(
+            *(f"{source}: {note}" for note in clip.notes + clip.damage_notes),
+            *library.export(project, clip, out),
+        )
     warn_of_unused_gpu(device)
 
 

@@ -26,6 +26,7 @@ class Camera(QObject):
         self.was_led = False
         """Whether the view was taken to a target, and not moved by the person."""
         viewer.changed.connect(self._follow)
+        viewer.document.clip_changed.connect(self.fit)
         viewer.visited.connect(self._bring_into_view)
 
     @property
@@ -37,7 +38,9 @@ class Camera(QObject):
     @property
     def fitted(self) -> Viewport:
         clip = self._viewer.document.clip
-        return Viewport.fitting(Box(0, 0, clip.width, clip.height), self._size())
+        return Viewport.fitting(
+            self._viewer.document.area or Box(0, 0, clip.width, clip.height), self._size()
+        )
 
     def fit(self) -> None:
         self._chosen = None
@@ -57,7 +60,15 @@ class Camera(QObject):
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = QPointF(self._size().width() / 2, self._size().height() / 2) if about is None else about
-        self.look(self.viewport.zoomed(factor, about, least=min(self.fitted.zoom / 2, 1)))
+        self.look(
+            self.viewport.zoomed(
+                factor,
+                about,
+                least=min(
+                    self._size().width() / self._viewer.document.clip.width / 2, self.fitted.zoom / 2, 1
+                ),
+            )
+        )
 
     def zoom_to_selection(self) -> None:
         track = self._viewer.track

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Point, RotatedBox
 from tracker_core.tracking.results import State
@@ -39,11 +40,13 @@ class Tool(Enum):
     """A click on a target boxes it. It stays chosen."""
     REDRAW = auto()
     """The next click or drag gives the selected track its box."""
+    AREA = auto()
 
 
 _HINTS = {
     Tool.CLICK: "Click the middle of each target to box it. Esc ends",
     Tool.REDRAW: "Click the selected target, or drag a box round it. Esc cancels",
+    Tool.AREA: "Drag round the area to work in. Esc cancels",
 }
 
 
@@ -51,6 +54,7 @@ class Canvas(QWidget):
     refused = Signal(str)
     pointer_moved = Signal(str)
     tool_changed = Signal()
+    area_drawn = Signal(object)
     rested = Signal()
     """The view has stopped moving."""
 
@@ -90,6 +94,10 @@ class Canvas(QWidget):
         self.scenery.guests = guests
         self.update()
 
+    def show_candidates(self, tracks: list[Track]) -> None:
+        self.scenery.candidates = tracks
+        self.update()
+
     def show_motion(self, shown: bool) -> None:
         self._shows_motion = shown
         self._viewer.look_through(motion_in=self.viewport.area(margin=120) if shown else None)
@@ -104,7 +112,7 @@ class Canvas(QWidget):
             if not self._viewer.picture:
                 return
             viewport = self.viewport
-            viewport.draw(painter, self._viewer.picture)
+            viewport.draw(painter, self._viewer.picture, self._viewer.tones)
             overlays = Overlays(painter, viewport)
             self.scenery.paint(overlays, self._drag.track_id if self._drag and self._dragged_to else None)
             self._paint_gesture(overlays)
@@ -163,6 +171,9 @@ class Canvas(QWidget):
         if was_click and event.button() == Qt.MouseButton.LeftButton:
             if (under := self._drag_from(event).track_id) is not None:
                 self._viewer.roster.toggle(under)
+        elif drag and moved and self.tool is Tool.AREA:
+            self.use(Tool.SELECT)
+            self.area_drawn.emit(moved.box)
         elif drag and moved:
             if (shape := drag.shape(self.viewport.to_frame(event.position()))) != drag.original:
                 self._attempt(lambda: self._annotator.draw(shape, drag.track_id))
@@ -186,6 +197,8 @@ class Canvas(QWidget):
     def _drag_from(self, event: QMouseEvent) -> Drag:
         viewport, position, selected = self.viewport, event.position(), self._viewer.track
         start = viewport.to_frame(position)
+        if self.tool is Tool.AREA:
+            return Drag(start)
         if selected and (self.tool is Tool.REDRAW or _holds(event, Qt.KeyboardModifier.ShiftModifier)):
             return Drag(start, selected.id)
         under = []

@@ -23,7 +23,7 @@ class ContactSheet(QWidget):
         self._viewer, self.crops = viewer, Crops(viewer.document, self)
         self.marks: list[Mark] = []
         self._sampled: tuple[Track | None, int] = None, 0
-        self._tiles: dict[tuple[Mark, float, str], QPixmap] = {}
+        self._tiles: dict[tuple[Mark, float, str, int], QPixmap] = {}
         for change in (viewer.changed, self.crops.arrived):
             change.connect(self.update)
 
@@ -60,7 +60,7 @@ class ContactSheet(QWidget):
                 tile, colour = self.tile(number), theme.colour_of(track)
                 painter.fillRect(tile, QColor(theme.WELL))
                 if cut_for(mark) in self.crops.images:
-                    key = mark, tile.width(), colour.name()
+                    key = mark, tile.width(), colour.name(), id(self._viewer.tones)
                     self._tiles[key] = known.get(key) or self._drawn(mark, tile.size(), colour)
                     painter.drawPixmap(tile.topLeft(), self._tiles[key])
                 if mark is nearest:
@@ -79,7 +79,7 @@ class ContactSheet(QWidget):
         view = Viewport.fitting(cut[1], size)
         with QPainter(picture) as painter:
             if (image := self.crops.images[cut]) is not None:
-                draw_pixels(painter, QRectF(QPointF(), size), image, smooth=True)
+                draw_pixels(painter, QRectF(QPointF(), size), image, self._viewer.tones, smooth=True)
             font = painter.font()
             font.setPointSize(7)
             painter.setFont(font)

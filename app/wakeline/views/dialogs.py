@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from tracker_core.annotations.journal import Leftover
 
 Button = QMessageBox.StandardButton
-_VIDEOS = "*.mp4 *.m4v *.mov *.avi *.mkv *.webm *.ts *.mpg *.mpeg *.wmv"
+ANNOTATION_SUFFIXES = ".csv", ".txt", ".xml", ".zip", ".json", ".rect"
+_VIDEOS = "*.mp4 *.m4v *.mov *.avi *.mkv *.webm *.ts *.mpg *.mpeg *.wmv *.tif *.tiff"
 
 
 def choose_file(parent: QWidget, start: Path) -> Path | None:
@@ -21,6 +22,17 @@ def choose_file(parent: QWidget, start: Path) -> Path | None:
 
 def choose_folder(parent: QWidget, start: Path, title: str = "Open a Folder of Frames") -> Path | None:
     name = QFileDialog.getExistingDirectory(parent, title, str(start))
+    return Path(name) if name else None
+
+
+def choose_annotations(parent: QWidget, start: Path) -> Path | None:
+    kinds = f"Annotations (*{' *'.join(ANNOTATION_SUFFIXES)} *.h5);;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, "Import Annotations", str(start), kinds)
+    return Path(name) if name else None
+
+
+def choose_new_folder(parent: QWidget, title: str, suggestion: Path) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), "Folder (*)")
     return Path(name) if name else None
 
 

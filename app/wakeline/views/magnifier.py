@@ -35,7 +35,7 @@ def paint_magnifier(
     painter.setClipRect(inset)
     painter.fillRect(inset, QColor(theme.WELL))
     painter.translate(inset.topLeft())
-    view.draw(painter, viewer.picture)
+    view.draw(painter, viewer.picture, viewer.tones)
     overlays = Overlays(painter, view)
     for track, mark in scenery.boxes_in(view.area()):
         if mark.shape:

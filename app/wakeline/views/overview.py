@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, centres
+from tracker_core.media.lazy import BlankFrame
 from wakeline.views import theme
 from wakeline.views.canvas import Canvas
 from wakeline.views.viewport import Viewport
@@ -38,6 +39,7 @@ class Overview(QWidget):
             _CELLS, -1
         )
         self._backdrop = QPixmap()
+        self._drawn_for: object = None
         canvas.rested.connect(self._mark_view)
         canvas.camera.changed.connect(self.update)
         viewer.changed.connect(self.update)
@@ -45,16 +47,16 @@ class Overview(QWidget):
     def go_to_unsearched(self) -> None:
         """In reading order, a canvas at a time."""
         self._mark_view()
-        if self._searched.all():
-            raise WakelineError("You have looked closely at all of the frame.")
+        wanted, area = np.zeros_like(self._searched), self._viewer.document.area or self._whole
+        wanted[Box(*np.divide(area, np.tile(self._cell, 2))).pixels_within(_CELLS, _CELLS).slices] = True
+        if not (left := wanted & ~self._searched).any():
+            raise WakelineError(
+                f"You have looked closely at all of the {'frame' if area is self._whole else 'area'}."
+            )
         view = self._canvas.viewport
         size = np.array([view.size.width(), view.size.height()]) - 2 * _OVERLAP
         zoom = min(max(view.zoom, 1), float((size / self._cell).min()))
-        x, y = (
-            (np.argwhere(~self._searched)[0, ::-1] * self._cell + size / zoom / 2)
-            .clip(0, self._whole[2:])
-            .tolist()
-        )
+        x, y = (np.argwhere(left)[0, ::-1] * self._cell + size / zoom / 2).clip(0, self._whole[2:]).tolist()
         self._canvas.camera.look_at((x, y), zoom)
         self._mark_view(least_zoom=0)
 
@@ -74,7 +76,10 @@ class Overview(QWidget):
         if not (picture := self._viewer.picture):
             return
         view, ratio = self._view, self.devicePixelRatioF()
-        if self._backdrop.size() != self.size() * ratio:
+        if self._drawn_for != (
+            key := (self.size() * ratio, picture.lens.area, type(picture.frame) is BlankFrame)
+        ):
+            self._drawn_for = key
             self._backdrop = QPixmap(self.size() * ratio)
             self._backdrop.setDevicePixelRatio(ratio)
             self._backdrop.fill(QColor(theme.WELL))

@@ -1,10 +1,11 @@
 """Saving and exporting from the window: ask where, write, and say what was done."""
 
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from tracker_core import library
-from tracker_core.formats.otb import otb_paths
 from tracker_core.media.clip import Clip
+from tracker_core.progress import Progress
 from wakeline.views import dialogs
 from wakeline.views.workbench import Workbench
 from wakeline.workspace.recent import remember
@@ -16,7 +17,7 @@ def save(bench: Workbench) -> bool:
 
 
 def save_as(bench: Workbench) -> bool:
-    path = dialogs.choose_destination(bench, "Save Project", _suggestion(bench, ".h5"), "Wakeline projects")
+    path = dialogs.choose_destination(bench, "Save Project", suggestion(bench, ".h5"), "Wakeline projects")
     return path is not None and _save_to(bench, path)
 
 
@@ -35,23 +36,43 @@ def relink(bench: Workbench, question: str = "Where is the clip now?") -> None:
     def take(clip: Clip) -> None:
         bench.stop()
         bench.document.relink(clip)
-        bench.viewer.reload()
         bench.told.emit(f"The project now uses {clip.path}.")
 
-    if path := dialogs.locate_clip(bench, question, _suggestion(bench, "").parent):
+    if path := dialogs.locate_clip(bench, question, suggestion(bench, "").parent):
         bench.chores.start(lambda _: library.open_clip(path), take)
 
 
 def export_csv(bench: Workbench) -> None:
-    if path := dialogs.choose_destination(bench, "Export CSV", _suggestion(bench, ".csv"), "CSV"):
-        _export(bench, path)
+    if path := dialogs.choose_destination(bench, "Export CSV", suggestion(bench, ".csv"), "CSV"):
+        project = bench.document.project
+        write_in_background(
+            bench, path, lambda progress: library.export(project, None, path, progress=progress)
+        )
 
 
-def export_otb(bench: Workbench) -> None:
-    if path := dialogs.choose_destination(bench, "Export OTB Text", _suggestion(bench, ".txt"), "OTB text"):
-        numbered = [each for each in otb_paths(bench.document.project, path) if each != path]
-        if dialogs.may_replace(bench, numbered):
-            _export(bench, path)
+def save_area(bench: Workbench) -> None:
+    project, clip, beside = bench.document.project, bench.document.clip, suggestion(bench, "")
+    area, path = (
+        project.area,
+        dialogs.choose_new_folder(bench, "Save the Area as a Clip", beside.with_name(f"{beside.name}-area")),
+    )
+    if area and path:
+        write_in_background(
+            bench, path, lambda progress: library.save_area(project, clip, area, path, progress)
+        )
+
+
+def write_in_background(
+    bench: Workbench, path: Path, write: Callable[[Progress], list[str]], known: Collection[str] = ()
+) -> None:
+    """`write` returns notes. Those that are `known` have been shown already."""
+
+    def report(notes: list[str]) -> None:
+        if news := [f"{note[:1].upper()}{note[1:]}." for note in notes if note not in known]:
+            bench.told.emit(" ".join(news))
+        bench.finished.emit(f"Wrote {path}")
+
+    bench.chores.start(lambda task: write(task.stage(f"Writing {path.name}")), report)
 
 
 def _save_to(bench: Workbench, path: Path) -> bool:
@@ -61,13 +82,7 @@ def _save_to(bench: Workbench, path: Path) -> bool:
     return True
 
 
-def _export(bench: Workbench, path: Path) -> None:
-    if notes := library.export(bench.document.project, bench.document.clip, path):
-        bench.told.emit(". ".join(notes) + ".")
-    bench.finished.emit(f"Exported to {path.parent}" if notes else f"Exported {path}")
-
-
-def _suggestion(bench: Workbench, suffix: str) -> Path:
+def suggestion(bench: Workbench, suffix: str) -> Path:
     source = bench.keeper.path or bench.document.project.clip.path
     folder = Path.home() if source == DEMO_CLIP else source.parent
     return folder / ((source.name if source.is_dir() else source.stem) + suffix)

@@ -49,6 +49,8 @@ class Scenery:
         self._viewer = viewer
         self.layers = Layer.TRAILS | Layer.SEARCH | Layer.CAPTIONS
         self.guests: list[Guest] = []
+        self.candidates: list[Track] = []
+        """Those of an import that is being previewed."""
         self._gathered: tuple[object, int, Crowd] = None, 0, Crowd([], np.empty(0, ROW))
 
     def crowd_in(self, area: Box) -> Crowd:
@@ -93,6 +95,8 @@ class Scenery:
         for colour, guest_boxes, is_truth in self.guests:
             if not math.isnan((box := Box(*guest_boxes[frame].tolist())).x):
                 overlays.guest(box, colour, dotted=is_truth)
+        for box in filter(None, (track.box_at(frame) for track in self.candidates)):
+            overlays.guest(box, QColor(theme.AMBER), dotted=True)
         taken = [] if is_crowded else [overlays.viewport.rectangle(mark.box) for _, mark in boxes if mark.box]
         for track, mark in boxes:
             if track.id == dragged or not mark.shape:

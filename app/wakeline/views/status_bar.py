@@ -23,7 +23,7 @@ class StatusBar(QStatusBar):
         bench.canvas.pointer_moved.connect(self._pointer.setText)
         bench.destroyed.connect(self._pointer.clear)
         bench.destroyed.connect(self.progress.hide)
-        for work in (bench.tracking, bench.repairs, bench.chores):
+        for work in (bench.tracking, bench.repairs, bench.chores, bench.areas):
             work.changed.connect(partial(self._show_progress, bench))
         bench.finished.connect(self.showMessage)
 
@@ -41,7 +41,7 @@ class StatusBar(QStatusBar):
 def _progress(bench: Workbench) -> tuple[str, int, int] | None:
     tracking = bench.tracking
     if not tracking.is_active:
-        task = bench.chores.task or bench.repairs.task
+        task = bench.chores.task or bench.repairs.task or bench.areas.task
         return (f"{task.progress[0]}…", *task.progress[1:]) if task else None
     if tracking.download:
         done, total = tracking.download

@@ -8,8 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter
 
 from tracker_core.geometry import Box, Floats, Image, Point
-from wakeline.workspace.pictures import Picture
+from wakeline.workspace.pictures import Picture, Pyramid
 
+_DIMMED = 0.4
 _MOST_ZOOM = 64.0
 _SQUARE_PIXELS_FROM = 3.0
 
@@ -63,30 +64,35 @@ class Viewport:
         centre = self.centre[0] - by.x() / self.zoom, self.centre[1] - by.y() / self.zoom
         return Viewport(self.zoom, centre, self.size)
 
-    def draw(self, painter: QPainter, picture: Picture) -> None:
-        """Only what shows, from the level of the pyramid that is just finer than the screen."""
-        device_zoom = self.zoom * painter.device().devicePixelRatioF()
-        level = min(max(math.floor(-math.log2(device_zoom)), 0), len(picture.levels) - 1)
-        pixels, step = picture.levels[level], 2**level
-        left, top = (max(math.floor(edge / step), 0) for edge in self.to_frame(QPointF()))
-        far_corner = self.to_frame(QPointF(self.size.width(), self.size.height()))
-        right, bottom = (max(math.ceil(edge / step), 0) for edge in far_corner)
-        visible = pixels[top:bottom, left:right]
-        if visible.size == 0:
-            return
-        height, width = visible.shape[:2]
-        smooth = self.zoom < _SQUARE_PIXELS_FROM
-        draw_pixels(
-            painter,
-            self.rectangle(Box(left * step, top * step, width * step, height * step)),
-            visible,
-            smooth=smooth,
+    def visible_part(self, pyramid: Pyramid, fineness: float) -> tuple[Box, Image] | None:
+        """What shows, and its place, from the level that has just over so many pixels to a canvas unit."""
+        level = min(max(math.floor(-math.log2(self.zoom * fineness)), 0), len(pyramid.levels) - 1)
+        pixels, step, (left, top) = pyramid.levels[level], 2**level, pyramid.corner
+        shown = Box(*(side / step for side in self.area().moved(-left, -top)))
+        part = shown.pixels_within(pixels.shape[1], pixels.shape[0])
+        return (
+            (Box(*(side * step for side in part)).moved(left, top), pixels[part.slices])
+            if part.extent
+            else None
         )
+
+    def draw(self, painter: QPainter, picture: Picture, tones: Image | None = None) -> None:
+        smooth, ratio = self.zoom < _SQUARE_PIXELS_FROM, painter.device().devicePixelRatioF()
+        area, shown = picture.lens.area, self.area()
+        is_inside = area and self.rectangle(area).contains(self.rectangle(shown))
+        if picture.backdrop and not is_inside and (part := self.visible_part(picture.backdrop, ratio / 2)):
+            draw_pixels(
+                painter, self.rectangle(part[0]), cv2.convertScaleAbs(part[1], alpha=_DIMMED), smooth=False
+            )
+        if part := self.visible_part(picture.pyramid, ratio):
+            draw_pixels(painter, self.rectangle(part[0]), part[1], tones, smooth=smooth)
         if picture.motion:
             draw_pixels(painter, self.rectangle(picture.motion[0]), picture.motion[1], smooth=smooth)
 
 
-def draw_pixels(painter: QPainter, place: QRectF, image: Image, *, smooth: bool) -> None:
-    padded = cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)
+def draw_pixels(
+    painter: QPainter, place: QRectF, image: Image, tones: Image | None = None, *, smooth: bool
+) -> None:
+    padded = cv2.cvtColor(image if tones is None else cv2.LUT(image, tones), cv2.COLOR_BGR2BGRA)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
     painter.drawImage(place, QImage(padded.data, image.shape[1], image.shape[0], QImage.Format.Format_RGB32))

@@ -2,24 +2,30 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box
 from wakeline.views import layouts
 from wakeline.views.canvas import Canvas, Tool
 from wakeline.views.compare import ComparePanel
+from wakeline.views.display_panel import DisplayPanel
 from wakeline.views.fine_tune import FineTunePanel
+from wakeline.views.importing import ImportDialog
 from wakeline.views.inspector import Inspector
 from wakeline.views.overview import Overview
+from wakeline.views.preview_dialog import PreviewDialog
 from wakeline.views.review_panel import ReviewPanel
 from wakeline.views.task_panel import TaskPanel
 from wakeline.views.track_details import TrackDetails
 from wakeline.views.track_list import TrackList
 from wakeline.views.transport import Transport
 from wakeline.workspace.annotating import Annotator
+from wakeline.workspace.areas import Areas
 from wakeline.workspace.chores import Chores
 from wakeline.workspace.document import Document
 from wakeline.workspace.keeping import Keeper
@@ -49,6 +55,7 @@ class Workbench(QSplitter):
         self.roster, self.annotator = self.viewer.roster, Annotator(self.viewer)
         self.tracking, self.chores = Tracking(self.viewer, self), Chores(self)
         self.repairs = Repairs(self.document, lambda: self.tracking.settings, self)
+        self.areas = Areas(self.document, self)
         self.reviewer = Reviewer(self.viewer, self)
         self.track_list, self.canvas = (
             TrackList(self.viewer, self.annotator),
@@ -72,6 +79,10 @@ class Workbench(QSplitter):
         panel = FineTunePanel(self.canvas, self.document, self._trackers)
         panel.choice.choose(self.tracking.settings)
         return panel
+
+    @cached_property
+    def display_panel(self) -> DisplayPanel:
+        return DisplayPanel(self.viewer, self.canvas)
 
     @property
     def is_moving(self) -> bool:
@@ -100,7 +111,7 @@ class Workbench(QSplitter):
             self.tracking.pause()
 
     def stop(self) -> None:
-        for work in (self.tracking, self.repairs, self.chores):
+        for work in (self.tracking, self.repairs, self.chores, self.areas):
             work.stop()
 
     def undo(self) -> None:
@@ -115,7 +126,19 @@ class Workbench(QSplitter):
         self.roster.unmark()
 
     def find_movers(self, region: Box | None = None) -> None:
-        self.reviewer.find_movers(self.chores, self.tracking.settings, region)
+        self.reviewer.find_movers(self.chores, self.tracking.settings, region or self.document.area)
+
+    def import_from(self, path: Path | None) -> None:
+        if path:
+            dialog = ImportDialog(self.viewer, self.canvas, path)
+            dialog.told.connect(self.told)
+            dialog.show()
+
+    def mark_area(self, box: Box | None) -> None:
+        try:
+            self.areas.mark(box)
+        except WakelineError as error:
+            self.failed.emit(str(error))
 
     def edit_details(self) -> None:
         TrackDetails(self.viewer, self.canvas).ask()
@@ -127,7 +150,9 @@ class Workbench(QSplitter):
         settings.setValue("layout/tab", self.tabs.currentIndex())
         for panel in self.findChildren(TaskPanel):
             panel.shut_down()
-        working = self.chores, self.repairs, self.tracking, self.review.sheet.crops, self.viewer
+        for dialog in self.findChildren(PreviewDialog):
+            dialog.reject()
+        working = self.areas, self.chores, self.repairs, self.tracking, self.review.sheet.crops, self.viewer
         for part in (*working, self.keeper, self.document.clip):
             part.close()
         self.document.history.blockSignals(True)  # It would announce its own destruction.
@@ -164,9 +189,11 @@ class Workbench(QSplitter):
         for news in (self.tracking.ended, self.reviewer.arrived):
             news.connect(self.finished)
         self.reviewer.arrived.connect(lambda: self.tabs.setCurrentWidget(self.review))
-        self.reviewer.told.connect(self.told)
+        for teller in (self.reviewer, self.areas):
+            teller.told.connect(self.told)
+        self.canvas.area_drawn.connect(self.mark_area)
         self.canvas.refused.connect(self.failed)
-        for part in (self.viewer, self.tracking, self.repairs, self.chores, self.keeper):
+        for part in (self.viewer, self.tracking, self.repairs, self.chores, self.keeper, self.areas):
             part.failed.connect(self.failed)
         history = self.document.history
         for change in (
@@ -176,5 +203,5 @@ class Workbench(QSplitter):
             history.cleanChanged,
         ):
             change.connect(self.changed)
-        for worker in (self.viewer, self.tracking, self.repairs, self.chores):
+        for worker in (self.viewer, self.tracking, self.repairs, self.chores, self.areas):
             worker.changed.connect(self.changed)

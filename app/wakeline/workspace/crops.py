@@ -63,7 +63,7 @@ class Crops(QObject):
 
     def _cut(self, cut: Cut) -> Image:
         frame, area = cut
-        return crop(self._reader.frame(frame), area.centre, area.w, min(int(area.w), _MOST_PIXELS))
+        return crop(self._reader.view(frame), area.centre, area.w, min(int(area.w), _MOST_PIXELS))
 
     def _keep(self, cut: Cut, image: Image | None) -> None:
         self.images[cut] = image

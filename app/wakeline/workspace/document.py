@@ -13,6 +13,7 @@ from tracker_core.annotations.review import with_encounters
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, RotatedBox, check_box
+from tracker_core.media.area_cache import with_area
 from tracker_core.media.clip import Clip
 from tracker_core.tracking.runs import Run
 from tracker_core.tracking.settings import MAX_TRACKS
@@ -27,6 +28,7 @@ class Document(QObject):
     becomes one undo step, so a person can go on editing and undoing beneath it."""
 
     changed = Signal()
+    clip_changed = Signal()
     corrected = Signal(int, int)
     withdrawn = Signal(int, int)
     """A correction was undone."""
@@ -35,7 +37,7 @@ class Document(QObject):
 
     def __init__(self, project: Project, clip: Clip, parent: QObject) -> None:
         super().__init__(parent)
-        self.clip = clip
+        self.clip = with_area(clip, project.area)
         self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
         self.tracks: Mapping[int, Track] = project.tracks
         self.live: Mapping[int, list[Run]] = {}
@@ -53,10 +55,15 @@ class Document(QObject):
         """As shown, live runs included."""
         return replace(self._project, tracks=dict(self.tracks))
 
-    def new_ids(self, count: int) -> range:
-        if len(self.tracks) + count > MAX_TRACKS:
+    @property
+    def area(self) -> Box | None:
+        return self._project.area
+
+    def new_ids(self, count: int, beside: Collection[int] = ()) -> range:
+        """`beside` are ids that are about to be taken as well."""
+        if len({*self.tracks, *beside}) + count > MAX_TRACKS:
             raise WakelineError(f"A project holds at most {MAX_TRACKS:,} tracks.")
-        first = max(self._last_id, max(self.tracks, default=0)) + 1
+        first = max(self._last_id, *self.tracks, *beside, 0) + 1
         self._last_id = first + count - 1
         return range(first, first + count)
 
@@ -117,7 +124,8 @@ class Document(QObject):
 
     def relink(self, clip: Clip) -> None:
         self._project.clip.check(clip)
-        self._project.clip, self.clip = ClipFacts.of(clip), clip
+        self._project.clip, self.clip = ClipFacts.of(clip), with_area(clip, self.area)
+        self.clip_changed.emit()
         self.history.resetClean()
         self._refresh()
 
@@ -139,6 +147,9 @@ class Document(QObject):
         """Returns the edit that takes it back."""
         undoing = edit.undoing(self._project)
         edit.apply(self._project)
+        if "area" in edit.fields:
+            self.clip = with_area(self.clip, self.area)
+            self.clip_changed.emit()
         self._refresh()
         return undoing
 

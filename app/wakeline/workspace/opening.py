@@ -10,9 +10,12 @@ from tracker_core.annotations.journal import Leftover
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.review import review_queue
 from tracker_core.annotations.track import Track
+from tracker_core.datasets.beside import truth_beside
+from tracker_core.errors import WakelineError
 from tracker_core.files import stamp_of
 from tracker_core.geometry import Box
 from tracker_core.media.clip import Clip
+from tracker_core.media.opening import SingleImageError
 from wakeline_resources import DEMO_CLIP, DEMO_TARGETS
 
 
@@ -27,9 +30,18 @@ class Opened(NamedTuple):
 
 
 def open_path(path: Path) -> Opened:
-    """A project opens even if its clip cannot be found."""
+    """A project opens even if its clip cannot be found, and a benchmark's folder with its ground truth."""
     stamp = stamp_of(path)
-    project, clip = library.open_project(path, without_clip=True)
+    try:
+        project, clip = library.open_project(path, without_clip=True)
+    except SingleImageError:
+        return open_path(path.parent)
+    if path.is_dir():
+        try:
+            project.tracks, notes = truth_beside(clip)
+        except WakelineError as error:
+            notes = [f"its ground truth was not opened: {error}"]
+        clip.notes += notes
     review_queue(project.tracks.values())  # Its findings are kept, and the window is spared the wait.
     return Opened(project, clip, *((path, stamp) if project_file.is_project(path) else ()))
 

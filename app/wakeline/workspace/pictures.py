@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import cv2
-import numpy as np
 
-from tracker_core.geometry import Box, Image, Point
+from tracker_core.geometry import Box, Frame, Image, Point
 from tracker_core.media.clip import Clip
+from tracker_core.media.lazy import BlankFrame, LazyFrame, YuvFrame, halved
 from tracker_core.scene.steadying import Steadier
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.runs import Run
@@ -18,9 +18,8 @@ if TYPE_CHECKING:
     from tracker_core.tracking.replay import Replay
 
 _CACHE_BYTES = 384 * 2**20
-_SMALLEST_LEVEL = 1024
+_SMALLEST_LEVEL, _CONVERTED_PIXELS = 1024, 4_000_000
 _BACKWARD_READ = 16
-_BLANK = 40
 _SMALLEST_MOTION, _MOTION_PIXELS = 16, 2_000_000
 
 
@@ -28,54 +27,84 @@ _SMALLEST_MOTION, _MOTION_PIXELS = 16, 2_000_000
 class Lens:
     """How pictures are shown. It never changes what a tracker sees."""
 
+    area: Box | None = None
+    """Of interest. The rest of the frame is not renewed."""
     steady: bool = False
     motion_in: Box | None = None
     """The part of the frame that gets the motion view."""
 
 
 @dataclass(frozen=True, eq=False)
+class Pyramid:
+    levels: list[Frame]
+    """A part of a frame, then area-averaged halves of it. Any part of any of them is quick to get."""
+    corner: Point = (0, 0)
+
+    @classmethod
+    def of(cls, frame: Frame, corner: Point = (0, 0)) -> "Pyramid":
+        levels: list[Frame] = [frame if isinstance(frame, (YuvFrame, BlankFrame)) else frame[:, :]]
+        while max(levels[-1].shape[:2]) > _SMALLEST_LEVEL and min(levels[-1].shape[:2]) > 1:
+            level = halved(levels[-1])
+            is_small = level.shape[0] * level.shape[1] < _CONVERTED_PIXELS
+            levels.append(level[:, :] if is_small and isinstance(level, LazyFrame) else level)
+        return cls(levels, corner)
+
+
+@dataclass(frozen=True, eq=False)
 class Picture:
     index: int
-    levels: list[Image]
-    """The frame, then area-averaged halves of it."""
+    frame: Frame
+    pyramid: Pyramid
     lens: Lens
+    backdrop: Pyramid | None = None
+    """Some earlier frame, to lie round an area of interest."""
     drift: Point = (0, 0)
     """Of the ground, since the view was steadied."""
     motion: tuple[Box, Image] | None = None
 
-    @property
-    def frame(self) -> Image:
-        return self.levels[0]
-
 
 class PictureSource:
-    def __init__(self, clip: Clip) -> None:
-        self._clip = clip.reader()
+    def __init__(self, clip: Clip, backdrop: Pyramid | None = None) -> None:
+        self._clip, self._backdrop = clip.reader(), backdrop
         self._capacity = max(1, _CACHE_BYTES // (3 * clip.width * clip.height))
-        self._cache: OrderedDict[int, Image] = OrderedDict()
+        self._cache: OrderedDict[int, Frame] = OrderedDict()
         self._previous = 0
         self._steadier: Steadier | None = None
 
-    def picture(self, index: int, lens: Lens, image: Image | None = None) -> Picture:
-        """Pass the frame's `image` if it is at hand."""
-        if self._clip.is_missing:
-            blank = np.broadcast_to(np.uint8(_BLANK), (self._clip.height, self._clip.width, 3))
-            return Picture(index, [blank[:: 2**level, :: 2**level] for level in range(7)], lens)
-        if image is not None:
-            self._cache[index] = image
-        levels = _pyramid(self._frame(index))
-        self._previous = index
-        self._steadier = (self._steadier or Steadier(levels[0], levels[-1])) if lens.steady else None
-        drift = self._steadier.drift(levels[0], levels[-1]) if self._steadier else (0, 0)
-        return Picture(index, levels, lens, drift, lens.motion_in and self._motion(index, lens.motion_in))
+    def picture(self, index: int, lens: Lens, frame: Frame | None = None) -> Picture:
+        """Pass the `frame` if it is at hand. One that cannot be read is blank."""
+        if frame is not None:
+            self._cache[index] = frame
+        frame, self._previous = self._frame(index), index
+        if lens.area:
+            self._backdrop = self._backdrop or Pyramid.of(frame)
+            pyramid = Pyramid.of(frame[lens.area.slices], lens.area[:2])
+        else:
+            self._backdrop, pyramid = None, Pyramid.of(frame)
+        drift: Point = (0, 0)
+        if not lens.steady:
+            self._steadier = None
+        elif not isinstance(frame, BlankFrame):
+            both = pyramid.levels[0], pyramid.levels[-1][:, :]
+            self._steadier = self._steadier or Steadier(*both)
+            drift = self._steadier.drift(*both)
+        motion = self._motion(index, lens.motion_in) if lens.motion_in else None
+        return Picture(index, frame, pyramid, lens, self._backdrop, drift, motion)
 
-    def _frame(self, index: int) -> Image:
+    def close(self) -> None:
+        """Reading again reopens it."""
+        self._cache.clear()
+        self._clip.close()
+
+    def _frame(self, index: int) -> Frame:
+        clip = self._clip
         if index not in self._cache:
             # Stepping back through a video decodes the frames before anyway: keep them for the next steps.
-            stepping_back = self._clip.kind == "video" and index == self._previous - 1
+            stepping_back = clip.kind == "video" and index == self._previous - 1
             first = max(0, index + 1 - min(_BACKWARD_READ, self._capacity)) if stepping_back else index
             for wanted in range(first, index + 1):
-                self._cache[wanted] = self._clip.frame(wanted)
+                frame = None if clip.is_missing else clip.view_if_whole(wanted)
+                self._cache[wanted] = BlankFrame(clip.width, clip.height) if frame is None else frame
         self._cache.move_to_end(index)
         while len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
@@ -84,34 +113,15 @@ class PictureSource:
     def _motion(self, index: int, region: Box) -> tuple[Box, Image] | None:
         from tracker_core.detection.motion_view import frames_to_compare, motion_view
 
-        x, y, w, h = area = region.pixels_within(self._clip.width, self._clip.height)
-        if min(w, h) < _SMALLEST_MOTION:
+        area = region.pixels_within(self._clip.width, self._clip.height)
+        if min(area.w, area.h) < _SMALLEST_MOTION:
             return None
-        scale = min(1, math.sqrt(_MOTION_PIXELS / (w * h)))
+        scale = min(1, math.sqrt(_MOTION_PIXELS / (area.w * area.h)))
         now, *others = (
-            cv2.resize(
-                self._frame(each)[int(y) : int(y + h), int(x) : int(x + w)],
-                None,
-                None,
-                scale,
-                scale,
-                cv2.INTER_AREA,
-            )
+            cv2.resize(self._frame(each)[area.slices], None, None, scale, scale, cv2.INTER_AREA)
             for each in (index, *frames_to_compare(index, len(self._clip)))
         )
         return area, motion_view(now, others)
-
-    def close(self) -> None:
-        self._clip.close()
-
-
-def _pyramid(image: Image) -> list[Image]:
-    levels = [image]
-    while max(image.shape[:2]) > _SMALLEST_LEVEL and min(image.shape[:2]) > 1:
-        height, width = image.shape[0] // 2, image.shape[1] // 2
-        image = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
-        levels.append(image)
-    return levels
 
 
 class MapSource:

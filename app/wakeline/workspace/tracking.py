@@ -150,6 +150,8 @@ class Tracking(QObject):
         if job.worker.error:
             self.failed.emit(f"Tracking stopped: {job.worker.error}")
         else:
+            for note in self._document.clip.damage_notes:
+                self.failed.emit(f"{note}. The boxes on them are predicted.")
             self.ended.emit(f"Tracked {job.done:,} frames in {job.seconds:.1f} s")
 
     def follow(self) -> None:
@@ -233,7 +235,7 @@ class Tracking(QObject):
         job.polled_at = now
         # The picture first: every step up to it is then sure to be in the queue.
         newest = worker.newest.pop() if worker.newest else None
-        if newest and self.following:
+        if newest and newest.image is not None and self.following:
             matches = {job.owners[position]: partial(newest.match, position) for position in newest.steps}
             self._viewer.show_live(newest.index, newest.image, matches)
         if worker.method and worker.steps:

@@ -9,7 +9,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from tracker_core.annotations.track import Track
-from tracker_core.geometry import Image
+from tracker_core.geometry import Frame, Image
+from tracker_core.media.lazy import BlankFrame
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.runs import Run
 from wakeline.workspace.document import Document
@@ -54,7 +55,9 @@ class Viewer(QObject):
         self.picture: Picture | None = None
         self.fps = document.project.fps or document.clip.fps or _PLAYBACK_FPS
         self.roster = Roster(document, self)
-        self._lens = Lens()
+        self._lens = Lens(document.area)
+        self.tones: Image | None = None
+        """What each of the 256 levels is shown as."""
         self._pictures, self._picture_worker = PictureSource(document.clip), LatestWorker(self)
         self._map_source, self._map_worker = MapSource(document.clip), LatestWorker(self)
         self._maps: _Maps | None = None
@@ -67,6 +70,7 @@ class Viewer(QObject):
         self._clock.timeout.connect(self._tick)
         self._played_from = 0, 0.0
         document.changed.connect(self._refresh)
+        document.clip_changed.connect(self._reload)
         self.roster.changed.connect(self._refresh)
         self._request(0)
 
@@ -136,11 +140,9 @@ class Viewer(QObject):
             self._lens = lens
             self._request(self.frame)
 
-    def reload(self) -> None:
-        """After the document has been given another clip."""
-        self._pictures, self._map_source = PictureSource(self.document.clip), MapSource(self.document.clip)
-        self.picture = self._maps = None
-        self._request(self.frame)
+    def set_tones(self, tones: Image | None) -> None:
+        self.tones = tones
+        self.changed.emit()
 
     def seek(self, frame: int) -> None:
         self._clock.stop()
@@ -158,7 +160,7 @@ class Viewer(QObject):
         self._clock.start()
         self.moved.emit()
 
-    def show_live(self, index: int, image: Image, matches: Mapping[int, Callable[[], Match]]) -> None:
+    def show_live(self, index: int, image: Frame, matches: Mapping[int, Callable[[], Match]]) -> None:
         """A frame straight from the tracker. Of the matches, by track, only the selected one is made."""
         self.frame, self._live_is_coming = index, True
         self.moved.emit()
@@ -175,6 +177,15 @@ class Viewer(QObject):
         self._patience.stop()
         for part in (self._picture_worker, self._map_worker, self._pictures, self._map_source):
             part.close()
+
+    def _reload(self) -> None:
+        old, clip = self.picture, self.document.clip
+        backdrop = (old.backdrop or old.pyramid) if old and not isinstance(old.frame, BlankFrame) else None
+        self._pictures, self._map_source = PictureSource(clip, backdrop), MapSource(clip)
+        self._lens, self._maps = replace(self._lens, area=self.document.area), None
+        self._picture_worker.submit(
+            partial(self._pictures.picture, self.frame, self._lens), partial(self._arrived, {}), self._fail
+        )
 
     def _request(self, frame: int) -> None:
         self.frame, self._live_is_coming = frame, False
@@ -194,6 +205,8 @@ class Viewer(QObject):
             return
         if self.track and self.track.id in matches and (run := self._run_on(picture)):
             self._maps = _Maps(_key(run, picture.index), matches[self.track.id])
+        if damage := self.document.clip.damaged.get(picture.index):
+            self.failed.emit(str(damage))
         self._waiting = picture
         if not self._ask_for_maps(picture):
             self._show_waiting()
@@ -215,7 +228,7 @@ class Viewer(QObject):
     def _ask_for_maps(self, picture: Picture) -> bool:
         """Whether maps are on their way."""
         run = self._run_on(picture)
-        if run is None or self._maps_for(picture):
+        if run is None or self._maps_for(picture) or (self.is_playing and self.document.clip.is_large):
             return False
         if (key := _key(run, picture.index)) != self._maps_asked:
             self._maps_asked = key

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QPushButton, QRadioButton, QWidget
 
-from tracker_core.datasets.single_target import origin_of
+from tracker_core.formats.sequence_labels import origin_of
 from wakeline.views import dialogs, layouts, theme
 from wakeline.workspace.comparing import Against, Request
 from wakeline.workspace.document import Document

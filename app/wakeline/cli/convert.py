@@ -1,0 +1,69 @@
+"""`wakeline convert`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracker_core.errors import WakelineError
+from wakeline.cli.options import FpsOption, GsdOption, check_not_the_source
+from wakeline.cli.terminal import progress_bar, say
+
+_NAMES = (
+    "project, csv, cvat, coco, mot, mot-results, viso, yolo, yolo-obb, dota, viame, vot, otb, uav123, "
+    "got10k, "
+    "lasot, satsot, sv248s or ootb"
+)
+
+
+def convert(
+    source: Annotated[
+        Path, typer.Argument(metavar="IN", help="A file of annotations, or a data set's folder.")
+    ],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A file; or, without a suffix, a new folder.")],
+    from_format: Annotated[
+        str | None, typer.Option("--from", metavar="F", help=f"{_NAMES}. [default: by its contents]")
+    ] = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="F", help="The same names. [default: by OUT's suffix]")
+    ] = None,
+    clip: Annotated[Path | None, typer.Option(help="The clip that the boxes are on.")] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="A frame's, if there is no clip.")] = None,
+    video: Annotated[str | None, typer.Option(help="Which one, of a COCO file that holds several.")] = None,
+    origin: Annotated[
+        int | None, typer.Option(min=0, max=1, help="What IN counts pixels from. [default: its format's]")
+    ] = None,
+    to_origin: Annotated[int | None, typer.Option(min=0, max=1, help="The same for OUT.")] = None,
+    frames: Annotated[str | None, typer.Option(metavar="png|jpg", help="Write the frames too.")] = None,
+    reviewed: Annotated[bool, typer.Option("--reviewed", help="Only the reviewed tracks.")] = False,
+    seen: Annotated[bool, typer.Option("--seen", help="Only manual and tracked boxes.")] = False,
+    in_scene: Annotated[
+        bool, typer.Option("--in-scene", help="For a saved area: boxes in the pixels of its scene.")
+    ] = False,
+    gsd: GsdOption = None,
+    fps: FpsOption = None,
+) -> None:
+    """Convert annotations. Whatever is dropped, cut or assumed is reported."""
+    from tracker_core import library
+    from tracker_core.formats.exporting import Choices
+
+    library.check_export(out, to, with_frames=bool(frames))
+    check_not_the_source(source, out)
+    project, opened, notes = library.load(
+        source, from_format, clip=clip, size=_parse_size(size), origin=origin, video=video
+    )
+    library.set_scale(project, fps, gsd)
+    say(*(f"{source}: {note}" for note in notes))
+    with opened, progress_bar("Writing") as progress:
+        choices = Choices(reviewed, seen, frames, to_origin, in_scene)
+        notes = library.export(project, opened, out, to, choices, progress)
+    say(*(f"{out}: {note}" for note in notes))
+
+
+def _parse_size(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"\s*([1-9]\d*)\s*[x×X,]\s*([1-9]\d*)\s*", text)):
+        raise WakelineError(f"--size {text!r} is not of the form 1920x1080")
+    return int(found[1]), int(found[2])

@@ -1,0 +1,135 @@
+"""CVAT for video 1.1."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
+
+import numpy as np
+
+from tracker_core.annotations.interpolation import rows_between
+from tracker_core.annotations.rows import Flag, has, has_box, shapes
+from tracker_core.annotations.track import Track
+from tracker_core.formats.cvat_reading import STATE_ATTRIBUTE, read_cvat
+from tracker_core.formats.exchange import Format, Holds, Layout, Outgoing
+from tracker_core.formats.flat import UNLABELLED, edges, is_covered, lines, state_names, texts
+from tracker_core.tracking.results import State
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_BOX = (
+    '    <box frame="%d" outside="%d" occluded="%d" keyframe="%d" xtl="%n" ytl="%n" xbr="%n" ybr="%n"%s '
+    'z_order="0">'
+    f'<attribute name="{STATE_ATTRIBUTE}">%s</attribute>%s</box>\n'
+)
+
+
+def write(outgoing: Outgoing) -> Layout:
+    pictures = ((f"images/frame_{n:06}{Path(name).suffix}", n) for n, name in enumerate(outgoing.frame_names))
+    return Layout({"annotations.xml": _text(outgoing)}, pictures=pictures)
+
+
+def _text(outgoing: Outgoing) -> Iterator[str]:
+    clip, names = outgoing.project.clip, dict[str, dict[str, None]]()
+    for track in outgoing.tracks:
+        names.setdefault(track.label or UNLABELLED, {}).update(dict.fromkeys(track.attributes))
+    yield f"""<?xml version="1.0" encoding="utf-8"?>
+<annotations>
+  <version>1.1</version>
+  <meta>
+    <task>
+      <name>{_safe(outgoing.name)}</name>
+      <size>{clip.frames}</size>
+      <mode>interpolation</mode>
+      <start_frame>0</start_frame>
+      <stop_frame>{clip.frames - 1}</stop_frame>
+      <frame_filter></frame_filter>
+      <labels>
+"""
+    for label, attributes in names.items():
+        declared = [
+            _declared(STATE_ATTRIBUTE, list(map(str, State))),
+            *(_declared(name, []) for name in attributes),
+        ]
+        yield f"        <label><name>{_safe(label)}</name>"
+        yield f"<attributes>{''.join(declared)}</attributes></label>\n"
+    yield f"""      </labels>
+      <original_size><width>{clip.width}</width><height>{clip.height}</height></original_size>
+    </task>
+  </meta>
+"""
+    for track in outgoing.tracks:
+        source = (
+            "manual"
+            if set(track.rows["state"].tolist()).isdisjoint((State.TRACKED, State.PREDICTED))
+            else "semi-auto"
+        )
+        yield f'  <track id="{track.id}" label={_quoted(track.label or UNLABELLED)} source="{source}">\n'
+        yield from _boxes(track, clip.frames)
+        yield "  </track>\n"
+    yield "</annotations>\n"
+
+
+def _declared(name: str, values: list[str]) -> str:
+    kind, choices = "select" if values else "text", "\n".join(values)
+    return (
+        f"<attribute><name>{_safe(name)}</name><mutable>{bool(values)}</mutable><input_type>{kind}</input_type>"
+        f"<default_value>{''.join(values[:1])}</default_value><values>{choices}</values></attribute>"
+    )
+
+
+def _boxes(track: Track, frames: int) -> Iterator[str]:
+    """An outside box begins each gap, and ends the track: CVAT would hold the last box until the end."""
+    rows = track.rows[has_box(track.rows)]
+    ends = rows[np.diff(rows["frame"], append=frames) > 1]
+    ends["frame"] += 1
+    is_lost = np.isin(ends["frame"], track.rows["frame"][~has(track.rows, Flag.OUTSIDE)])
+    ends["state"], ends["flags"] = (
+        np.where(is_lost & (ends["frame"] < rows["frame"][-1]), State.LOST, State.MANUAL),
+        0,
+    )
+    order = np.concatenate([rows["frame"], ends["frame"]]).argsort()
+    table, is_outside = np.concatenate([rows, ends])[order], order >= len(rows)
+    is_key = np.concatenate([_must_be_stored(rows), np.ones(len(ends), bool)])[order]
+    shown = table.copy()
+    shown["state"] = State.TRACKED
+    shape = shapes(shown)
+    rotation = (
+        np.where(shape[:, 4] != 0, texts(' rotation="%n"', shape[:, 4] % 360), "")
+        if shape[:, 4].any()
+        else np.full(len(table), "")
+    )
+    fixed = "".join(
+        f"<attribute name={_quoted(k)}>{_safe(v)}</attribute>" for k, v in track.attributes.items()
+    )
+    columns = (
+        table["frame"],
+        is_outside,
+        is_covered(table),
+        is_key,
+        edges(shape),
+        rotation,
+        state_names(table),
+    )
+    return lines(_BOX, *columns, np.full(len(table), fixed, object))
+
+
+def _must_be_stored(rows: np.ndarray) -> np.ndarray:
+    """CVAT drops all but keyframes as it imports. Only what it would interpolate just as it is may go."""
+    gaps = np.diff(rows["frame"]) > 1
+    stored = (rows["state"] != State.INTERPOLATED) | np.append(gaps, True) | np.append(True, gaps)
+    stored |= np.append(False, np.diff(is_covered(rows)))
+    line = rows_between(rows[stored], rows["frame"])
+    is_off = (np.abs(shapes(line) - shapes(rows)) > 0.01).any(axis=1)
+    between = np.cumsum(stored)
+    return stored | np.isin(between, between[is_off])
+
+
+def _safe(text: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", text))
+
+
+def _quoted(text: str) -> str:
+    return quoteattr(_NOT_XML.sub("\ufffd", text))
+
+
+FORMAT = Format("cvat", "CVAT for video", ".xml", ~Holds.SCORES, read_cvat, write)
