@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import av
 import numpy as np
 import rasterio
 from PySide6.QtCore import QPointF
+from rasterio.errors import NotGeoreferencedWarning
 from rasterio.windows import Window
 
 from benchmarks.harbour_job import FRAMES, HEIGHT, WIDTH, harbour_job
@@ -39,6 +41,7 @@ def _frames() -> Iterator[Image]:
 
 
 def make(folder: Path) -> None:
+    warnings.simplefilter("ignore", NotGeoreferencedWarning)
     (folder / "tiff").mkdir(parents=True)
     layout = {"width": _WIDTH, "height": _HEIGHT, "count": 3, "dtype": "uint8", "tiled": True}
     with av.open(folder / "scene.mp4", "w") as container:
@@ -106,7 +109,7 @@ def measure(path: Path, scratch: str) -> None:
     shown: set[int] = set()
     viewer.changed.connect(lambda: shown.add(viewer.shown_frame))
     viewer.seek(0)
-    gaps_until(lambda: viewer.shown_frame == 0)
+    gaps_until(lambda: viewer.shown_frame == 0 and viewer.match)
     playing = _seconds(lambda: (viewer.play(), gaps_until(lambda: not viewer.is_playing)))
     say("Playing it", f"{len(shown)} frames in {playing:.1f} s")
     bench.document.history.setClean()
@@ -115,7 +118,7 @@ def measure(path: Path, scratch: str) -> None:
         frames = range(len(clip)) if clip.kind == "video" else range(0, len(clip), 10)
         unconverted = _seconds(lambda: sum(1 for _ in clip.views(frames)))
         whole = _seconds(lambda: sum(1 for _ in clip.frames(frames))) * frames.step
-        tracking = _seconds(lambda: track(clip, [Target(box) for box in boxes]))
+    tracking = _seconds(lambda: track(clip, [Target(box) for box in boxes]))
     against = f", {tracking / unconverted:.2f}× the decoder alone" if clip.kind == "video" else ""
     say(
         f"{len(boxes)} targets in the library",

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import av
 import cv2
@@ -164,3 +165,19 @@ def test_boxes_keep_their_place_between_a_scene_and_an_area_saved_from_it(lane, 
     )
     back = load(tmp_path / "area" / "tracks.h5", clip=lane_folder)[0]
     assert back.tracks[1].rows["box"] == pytest.approx(project.tracks[1].rows["box"])
+
+
+def test_readers_of_a_large_video_take_turns_and_each_gets_its_own_frames(tmp_path, all_large):
+    large = open_clip(write_video(tmp_path / "clip.mp4", 60))
+
+    def hop(seed):
+        with large.reader() as reader:
+            return all(
+                number_on(reader.frame(n)) == n
+                for n in np.random.default_rng(seed).integers(0, 60, 12).tolist()
+            )
+
+    with ThreadPoolExecutor(3) as pool:
+        hopping = [pool.submit(hop, seed) for seed in range(3)]
+        assert [number_on(view[:, :]) for view in read_ahead(large, range(60))] == list(range(60))
+        assert all(each.result(30) for each in hopping)

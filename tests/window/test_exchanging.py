@@ -44,7 +44,7 @@ def test_boxes_past_the_clips_end_are_refused_in_the_preview(at_lane, tmp_path):
         ("mot", ""),
         ("yolo", ""),
         ("cvat", ""),
-        ("dota", ""),
+        ("dota", "train"),
         ("otb", "*-1"),
         ("sv248s", "sequences/*"),
         ("uav123", "data_seq/*/*"),

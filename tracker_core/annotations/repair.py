@@ -29,7 +29,7 @@ Stretch = tuple[Target, ...]
 _AGREEMENT, _AGREEMENT_IN_EXTENTS = 2.5, 0.25
 """How near two runs' boxes are when they are on the same thing: pixels, or a share of a larger target."""
 _RISK_A_WEAK_STEP, _RISK_A_STEP = 0.1, 0.001
-_LONGEST_EMERGING = 40
+_LONGEST_EMERGING, _CLEAR_SCORE = 40, 0.5
 _SEAM = 3
 """Frames to check on each side of a place where the two runs do not meet."""
 
@@ -53,15 +53,25 @@ def repaired(track: Track, runs: Sequence[Run]) -> Track:
     """With the runs of one stretch."""
     numbered = dict(enumerate(runs, max(track.runs, default=0) + 1))
     found = [np.sort(track.rows_from(run, number), order="frame") for number, run in numbered.items()]
+    found = [_still_passed(rows, track) for rows in found]
     if len(found) == 1:
         found = _with_the_old_run(track, found[0], is_forward=_is_forward(runs[0]))
-    new = found[0] if len(found) == 1 else _fused(*found)
-    _, places, old_places = np.intersect1d(new["frame"], track.rows["frame"], return_indices=True)
-    new, old = new[places], track.rows[old_places]
-    # What a person has passed need not be checked again if it has not moved.
-    clear(new, TO_CHECK, ~has(old, TO_CHECK) & _agree(new, old) & (new["state"] == old["state"]))
+    new, old = _on_the_same_frames(found[0] if len(found) == 1 else _fused(*found), track)
     made = (old["run"] != NO_RUN) & ~is_pinned(old)
     return replace(track.overlaid(new[made], numbered), reviewed=False)
+
+
+def _on_the_same_frames(rows: np.ndarray, track: Track) -> tuple[np.ndarray, np.ndarray]:
+    _, places, old_places = np.intersect1d(rows["frame"], track.rows["frame"], return_indices=True)
+    return rows[places], track.rows[old_places]
+
+
+def _still_passed(rows: np.ndarray, track: Track) -> np.ndarray:
+    """What a person has passed need not be checked again if it has not moved."""
+    new, old = _on_the_same_frames(rows, track)
+    passed = ~has(old, TO_CHECK) & _agree(new, old) & (new["state"] == old["state"])
+    clear(rows, TO_CHECK, np.isin(rows["frame"], new["frame"][passed]))
+    return rows
 
 
 def _with_the_old_run(track: Track, new: np.ndarray, *, is_forward: bool) -> list[np.ndarray]:
@@ -71,8 +81,9 @@ def _with_the_old_run(track: Track, new: np.ndarray, *, is_forward: bool) -> lis
     old, run = track.between(first, last), track.run_at(first + 1 if is_forward else last - 1)
     if run is None or _is_forward(run) == is_forward or len(old) != len(new):
         return [new]
-    # A run that held its target to the end, and never met the old one, shows that to be on another target.
-    if is_seen(new)[-1 if is_forward else 0] and not (_agree(new, old) & is_seen(new)).any():
+    # Unless they meet, or one cover stops both, the correction shows the old run to be on another target.
+    is_stopped = not is_seen(new)[-1 if is_forward else 0] and (~is_seen(new) & ~is_seen(old)).any()
+    if not (is_stopped or (_agree(new, old) & is_seen(new)).any()):
         return [new]
     return [new, old] if is_forward else [old, new]
 
@@ -93,8 +104,8 @@ def _fused(forward: np.ndarray, backward: np.ndarray) -> np.ndarray:
     if not both[seam - 1 : seam + 1].any():
         rows["flags"][max(seam - _SEAM, 0) : seam + _SEAM] |= Flag.DOUBTFUL.value
     for start, stop in true_stretches(~is_seen(rows)):
-        # A run has bridged its own gaps. A long one of them is `lost`, since it may lie outside the frame.
-        if start <= seam <= stop and 0 < start < stop < len(rows):
+        # A long gap of one run's is `lost`, and stays so: the target may have been outside the frame.
+        if 0 < start < stop < len(rows) and (start <= seam <= stop or has_box(rows[start:stop]).all()):
             start, stop = start - _half_hidden(rows[:start][::-1]), stop + _half_hidden(rows[stop:])
             gap = rows[start:stop]
             line = rows_between(rows[[start - 1, stop]], gap["frame"])
@@ -107,7 +118,7 @@ def _half_hidden(rows: np.ndarray) -> int:
     """How many rows from a gap the target is clear of its cover. Until then a box clings to what shows."""
     near = rows[:_LONGEST_EMERGING]
     is_clear = (_distances(near, near[:1]) > near["box"][0, 2:].max() / 2) & is_seen(near)
-    return int(is_clear.argmax())
+    return int((is_clear & (near["score"] > _CLEAR_SCORE)).argmax())
 
 
 def _seam(forward: np.ndarray, backward: np.ndarray, both: np.ndarray) -> int:

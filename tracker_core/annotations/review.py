@@ -19,6 +19,8 @@ _APART = 25
 _PARTING = 8
 """Frames after an encounter that are flagged with it: only once they have parted can two targets be told
 apart."""
+_ON_ONE_TARGET = 80
+"""Frames. So long an encounter is flagged again whenever its track is tracked: it is no crossing."""
 _OVERLAP = 0.5
 """Two boxes are on top of each other when their centres are within this share of their mean size."""
 _BLOCK, _BLOCK_SPACING = 32, 2.0**17
@@ -90,7 +92,10 @@ def with_encounters(changed: Mapping[int, Track], before: Mapping[int, Track]) -
         old_runs = [NO_RUN, *(before[track.id].runs if track.id in before else ())]
         if near.any():
             near = np.convolve(near, np.ones(1 + _PARTING))[: len(near)] > 0
-        near &= ~is_pinned(own) & ~np.isin(own["run"], old_runs)
+        is_news = ~np.isin(own["run"], old_runs)
+        for start, stop in true_stretches(near):
+            is_news[start:stop] |= stop - start > _ON_ONE_TARGET
+        near &= ~is_pinned(own) & is_news
         if near.any():
             rows["flags"][mine[near]] |= Flag.CROWDED.value
             result[track.id] = replace(result[track.id], rows=rows)

@@ -33,14 +33,14 @@ def write(outgoing: Outgoing) -> Layout:
     labels = ["-".join(track.label.replace('"', "").split()) or UNLABELLED for track in flat.tracks]
     columns = corners(flat.rows), flat.each(labels), is_covered(flat.rows) | has(flat.rows, TO_CHECK)
     files = {
-        f"labelTxt/{Path(outgoing.frame_names[frame]).stem}.txt": chain(
+        f"train/labelTxt/{Path(outgoing.frame_names[frame]).stem}.txt": chain(
             ["imagesource:Wakeline\n", f"gsd:{gsd:g}\n"] if gsd else [],
             lines("%n " * 8 + "%s %d\n", *(column[own] for column in columns)),
         )
         for frame, own in flat.by_frame()
     }
     renamed = any(track.label not in (label, "") for track, label in zip(flat.tracks, labels, strict=True))
-    pictures = [(f"images/{outgoing.frame_names[frame]}", frame) for frame, _ in flat.by_frame()]
+    pictures = [(f"train/images/{outgoing.frame_names[frame]}", frame) for frame, _ in flat.by_frame()]
     return Layout(
         files, {}, pictures, ["spaces in classes became hyphens, and quotes were dropped"] * renamed
     )

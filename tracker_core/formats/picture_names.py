@@ -18,7 +18,7 @@ def label_files(path: Path) -> list[Path]:
     """A file, or those of a folder or of the folder of labels inside it."""
     if not path.is_dir():
         return [path]
-    for inner in ("labels", "labelTxt", "obj_train_data", ""):
+    for inner in ("labels", "labelTxt", "train/labelTxt", "train/labels", "obj_train_data", ""):
         files = [
             each
             for each in (path / inner).glob("**/[!.]*.txt" if inner else "[!.]*.txt")

@@ -125,7 +125,7 @@ _FLAVOURS = {
     "satsot": _Flavour("SatSOT", "{}/groundtruth.txt", "{}/img", 4, "none"),
     "sv248s": _Flavour("SV248S", "annotations/{}.rect", "sequences/{}", 6, _ZEROS, _sv248s, Holds.HIDING),
     "ootb": _Flavour("OOTB", "{}/groundtruth.txt", "{}/img", 4, f"{_ZEROS},{_ZEROS}", holds=Holds.ROTATION),
-    "vot": _Flavour("VOT", "{}/groundtruth.txt", "{}/color", 8, "NaN,NaN,NaN,NaN", holds=Holds.ROTATION),
+    "vot": _Flavour("VOT", "{}/groundtruth.txt", "{}", 8, "NaN,NaN,NaN,NaN", holds=Holds.ROTATION),
 }
 NAME_OF_LAYOUT = {flavour.layout: name for name, flavour in _FLAVOURS.items()}
 

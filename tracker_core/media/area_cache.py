@@ -35,9 +35,9 @@ class AreaClip(Clip):
     def frame_name(self, index: int) -> str:
         return self.scene.frame_name(index)
 
-    def reader(self) -> Self:
+    def reader(self, *, urgent: bool = False) -> Self:
         twin = copy.copy(self)
-        twin.scene, twin._lock = self.scene.reader(), threading.Lock()
+        twin.scene, twin._lock = self.scene.reader(urgent=urgent), threading.Lock()
         return twin
 
     def close(self) -> None:
@@ -53,9 +53,10 @@ class AreaClip(Clip):
             set(missing[: _make_room(size * len(missing), wanted) // size]),
         )
         with self.scene.reader() as reader:
-            for index in sorted(kept):
+            frames = range(min(kept, default=0), max(kept, default=-1) + 1)
+            for index, frame in zip(frames, reader.views(frames), strict=True):
                 progress(cached, len(self))
-                if (frame := reader.view_if_whole(index)) is not None:
+                if index in kept and frame is not None:
                     cached += _store(self._file(index), frame[self.area.slices])
         return cached
 

@@ -99,7 +99,8 @@ class Clip(ABC):
     def frame_name(self, index: int) -> str:
         return self.path.name
 
-    def reader(self) -> Self:
+    def reader(self, *, urgent: bool = False) -> Self:
+        """Those of a large video take turns, but for an `urgent` one."""
         return self
 
     def close(self) -> None:  # noqa: B027

@@ -8,12 +8,12 @@ from tracker_core.geometry import Frame
 from tracker_core.media.clip import Clip
 
 _BUDGET_BYTES = 128 * 2**20
-_MOST_FRAMES = 8
+_FEWEST_FRAMES, _MOST_FRAMES = 2, 8
 
 
 def read_ahead(clip: Clip, indices: range) -> Generator[Frame | None, None, None]:
     """The frames in order, with None for a damaged one. Any other error is raised when its turn comes."""
-    depth = min(max(_BUDGET_BYTES // (3 * clip.width * clip.height), 1), _MOST_FRAMES)
+    depth = min(max(_BUDGET_BYTES // (3 * clip.width * clip.height), _FEWEST_FRAMES), _MOST_FRAMES)
     with clip.reader() as reader:
         frames = reader.views(indices)
         decoder = ThreadPoolExecutor(1, "decoder")

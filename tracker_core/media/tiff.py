@@ -136,7 +136,9 @@ class TiffFrame(LazyFrame):
                         self._tiles[row, column] = self._read(
                             dataset, row * _TILE, column * _TILE, _TILE, _TILE
                         )
-            block = np.vstack([np.hstack([self._tiles[row, column] for column in columns]) for row in rows])
+            block = cv2.vconcat(
+                [cv2.hconcat([self._tiles[row, column] for column in columns]) for row in rows]
+            )
         return block[top % _TILE :, left % _TILE :][: bottom - top, : right - left]
 
     def _in_strips(self, top: int, bottom: int, left: int, right: int) -> Image:

@@ -20,6 +20,7 @@ from tracker_core.geometry import Frame, Image
 from tracker_core.media.clip import Clip, DamagedFrameError
 from tracker_core.media.lazy import YuvFrame, yuv_to_bgr
 from tracker_core.media.stretch import Stretch
+from tracker_core.media.turns import Turns
 from tracker_core.media.video_index import VideoIndex, decode, open_container
 
 _BACKWARD_BLOCK_BYTES = 256 * 2**20
@@ -40,6 +41,7 @@ class VideoClip(Clip):
         self._container: InputContainer | None = None
         self._decoded: Iterator[tuple[int, av.VideoFrame]] = iter(())
         self._next: int | None = None
+        self._turns, self._waits_its_turn, self._is_streaming = Turns(), False, False
         with self._naming_errors():
             self._index, first = VideoIndex.of(path)
         self.times = times = self._index.times
@@ -55,6 +57,7 @@ class VideoClip(Clip):
         self.notes += self._index.notes
 
     def views(self, indices: range) -> Iterator[Frame | None]:
+        self._is_streaming = True
         if indices.step > 0:
             yield from super().views(indices)
             return
@@ -67,13 +70,18 @@ class VideoClip(Clip):
             frames = super().views(indices[start : start + block][::-1])
             yield from reversed(_spilled(frames) if spills else list(frames))
 
-    def reader(self) -> Self:
+    def reader(self, *, urgent: bool = False) -> Self:
         twin = copy.copy(self)
-        twin._container = None
+        twin._container, twin._waits_its_turn = None, self.is_large and not urgent
         twin.close()
         return twin
 
     def close(self) -> None:
+        self._is_streaming = False
+        self._turns.leave(self)
+        self._close_decoder()
+
+    def _close_decoder(self) -> None:
         self._decoded, self._next = iter(()), None
         if self._container is not None:
             self._container.close()
@@ -94,7 +102,7 @@ class VideoClip(Clip):
         return np.ascontiguousarray(np.rot90(image, self._quarter_turns))
 
     def _decode(self, index: int) -> av.VideoFrame:
-        with self._naming_errors():
+        with self._in_turn(), self._naming_errors():
             keyframes = self._index.keyframes[
                 : bisect_right(self._index.keyframes, index, key=lambda k: k[0])
             ]
@@ -124,7 +132,7 @@ class VideoClip(Clip):
             if first is not None and first[0] <= index:
                 self._decoded = chain([first], decoded)
                 return
-        self.close()
+        self._close_decoder()
         self._container = open_container(self.path)
         self._decoded = self._numbered(self._container)
 
@@ -133,6 +141,17 @@ class VideoClip(Clip):
         if frame_of is None:
             return enumerate(decode(container))
         return ((frame_of[frame.pts], frame) for frame in decode(container) if frame.pts in frame_of)
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        """A reader that goes through the clip keeps its turn until it is closed."""
+        if self._waits_its_turn:
+            self._turns.take(self, self._close_decoder)
+        try:
+            yield
+        finally:
+            if not self._is_streaming:
+                self._turns.rest(self)
 
     @contextmanager
     def _naming_errors(self) -> Iterator[None]:

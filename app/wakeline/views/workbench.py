@@ -144,6 +144,7 @@ class Workbench(QSplitter):
         TrackDetails(self.viewer, self.canvas).ask()
 
     def shut_down(self) -> None:
+        self.stop()  # All at once, since one may be waiting for another's decoder.
         settings = QSettings()
         for name, splitter in self._splitters.items():
             settings.setValue(name, splitter.saveState())

@@ -65,7 +65,7 @@ class Picture:
 
 class PictureSource:
     def __init__(self, clip: Clip, backdrop: Pyramid | None = None) -> None:
-        self._clip, self._backdrop = clip.reader(), backdrop
+        self._clip, self._backdrop = clip.reader(urgent=True), backdrop
         self._capacity = max(1, _CACHE_BYTES // (3 * clip.width * clip.height))
         self._cache: OrderedDict[int, Frame] = OrderedDict()
         self._previous = 0

@@ -1,0 +1,37 @@
+"""Taking turns at decoding. A decoder of a whole scene holds about 1 GiB, so readers may not each have
+one."""
+
+import threading
+from collections.abc import Callable
+
+
+class Turns:
+    """One reader has the turn. It keeps its decoder while it rests, until another asks."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._holder: object = None
+        self._evict: Callable[[], None] | None = None
+        self._is_resting = True
+
+    def take(self, reader: object, evict: Callable[[], None]) -> None:
+        """`evict` closes the reader's decoder. It is called on another thread, and only while the reader
+        rests."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._is_resting or self._holder is reader)
+            if self._holder is not reader and self._evict:
+                self._evict()
+            self._holder, self._evict, self._is_resting = reader, evict, False
+
+    def rest(self, reader: object) -> None:
+        with self._changed:
+            if self._holder is reader:
+                self._is_resting = True
+                self._changed.notify_all()
+
+    def leave(self, reader: object) -> None:
+        with self._changed:
+            if self._holder is reader and self._evict:
+                self._evict()
+                self._holder, self._evict, self._is_resting = None, None, True
+                self._changed.notify_all()
