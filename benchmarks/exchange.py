@@ -13,6 +13,7 @@ from tracker_core import State, export, load
 from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.rows import new_rows
 from tracker_core.annotations.track import Track
+from tracker_core.formats import maps
 from tracker_core.formats.catalogue import FORMATS
 
 _TRACKS, _SIZE = 500, (12000, 5000)
@@ -34,7 +35,7 @@ def _project(frames: int) -> Project:
 
 def main(names: list[str]) -> None:
     projects, rows = [_project(200), _project(2000)], []
-    for name in names or FORMATS:
+    for name in names or [name for name, kind in FORMATS.items() if kind not in maps.FORMATS]:
         figures = []
         for project in projects:
             with tempfile.TemporaryDirectory() as folder:

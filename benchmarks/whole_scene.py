@@ -61,9 +61,11 @@ def make(folder: Path) -> None:
         container.mux(stream.encode())
 
 
-def _seconds(work: Callable[[], object]) -> float:
+def _seconds(work: Callable[[], object], until: Callable[[], object] | None = None) -> float:
     began = time.perf_counter()
     work()
+    if until:
+        gaps_until(until)
     return time.perf_counter() - began
 
 
@@ -81,9 +83,7 @@ def measure(path: Path, scratch: str) -> None:
 
     window, scene = show_window(scratch), harbour_job(7)
     window.resize(1600, 1000)
-    opening = _seconds(
-        lambda: (window.open(path), gaps_until(lambda: window.bench and window.bench.viewer.picture))
-    )
+    opening = _seconds(lambda: window.open(path), lambda: window.bench and window.bench.viewer.picture)
     say("First picture", f"{opening:.2f} s")
     bench = window.bench
     assert bench
@@ -96,7 +96,7 @@ def measure(path: Path, scratch: str) -> None:
     for box in boxes:
         bench.document.add_track(0, box)
     bench.roster.select(1)
-    in_window = _seconds(lambda: (bench.tracking.start(), gaps_until(lambda: not bench.is_busy)))
+    in_window = _seconds(lambda: bench.tracking.start(), lambda: not bench.is_busy)
     say(f"{len(boxes)} targets in the window", f"{in_window:.0f} s")
     bench.tabs.setCurrentWidget(bench.review)
     viewer.seek(40)
@@ -104,13 +104,13 @@ def measure(path: Path, scratch: str) -> None:
     bench.tabs.setCurrentWidget(bench.inspector)
     say(
         "Caching an area of 1920×1280",
-        f"{_seconds(lambda: (bench.mark_area(_AREA), gaps_until(lambda: not bench.areas.task))):.0f} s",
+        f"{_seconds(lambda: bench.mark_area(_AREA), lambda: not bench.areas.task):.0f} s",
     )
     shown: set[int] = set()
     viewer.changed.connect(lambda: shown.add(viewer.shown_frame))
     viewer.seek(0)
     gaps_until(lambda: viewer.shown_frame == 0 and viewer.match)
-    playing = _seconds(lambda: (viewer.play(), gaps_until(lambda: not viewer.is_playing)))
+    playing = _seconds(lambda: viewer.play(), lambda: not viewer.is_playing)
     say("Playing it", f"{len(shown)} frames in {playing:.1f} s")
     bench.document.history.setClean()
     window.close()

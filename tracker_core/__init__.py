@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tracker_core.analysis.rendering import Look
+    from tracker_core.analysis.survey import Survey
     from tracker_core.errors import WakelineError
     from tracker_core.formats.exporting import Choices
     from tracker_core.geometry import Box
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
         load,
         open_clip,
         open_project,
+        render,
+        report,
         save_area,
         track,
     )
@@ -23,8 +27,10 @@ if TYPE_CHECKING:
 __all__ = [
     "Box",
     "Choices",
+    "Look",
     "Settings",
     "State",
+    "Survey",
     "Target",
     "TrackingCutShortError",
     "WakelineError",
@@ -33,6 +39,8 @@ __all__ = [
     "load",
     "open_clip",
     "open_project",
+    "render",
+    "report",
     "save_area",
     "track",
 ]

@@ -3,9 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
 
+from tracker_core.analysis.rendering import Look, Renderer
+from tracker_core.analysis.report import write_report
+from tracker_core.analysis.scale import SPEED_UNITS
+from tracker_core.analysis.survey import Survey
 from tracker_core.annotations import project_file
 from tracker_core.annotations.claim import Claim
 from tracker_core.annotations.editing import within_area
@@ -136,8 +141,8 @@ def detect(
     return replace(blank, tracks={track.id: track for track in tracks})
 
 
-def set_scale(project: Project, fps: float | None, gsd: float | None) -> None:
-    """What is None stays as it is."""
+def set_scale(project: Project, fps: float | None, gsd: float | None, start: str | None = None) -> None:
+    """What is None stays as it is. `start` is the time of frame 0, in UTC unless it names a zone."""
     for name, value in (("fps", fps), ("gsd", gsd)):
         if value is not None and not 0 < value < math.inf:
             raise WakelineError(f"{name} must be a number above 0, not {value:g}")
@@ -146,6 +151,12 @@ def set_scale(project: Project, fps: float | None, gsd: float | None) -> None:
             f"{project.clip.path}: its frames have no times, so speeds need fps as well as gsd"
         )
     project.fps, project.gsd = fps or project.fps, gsd or project.gsd
+    if start:
+        try:
+            time = datetime.fromisoformat(start.strip())
+        except ValueError:
+            raise WakelineError(f"{start!r} is not a time such as 2024-05-17T09:30:00Z") from None
+        project.start = time.replace(tzinfo=time.tzinfo or UTC).isoformat()
 
 
 def load(
@@ -216,10 +227,59 @@ def save_area(
         notes = write_area(clip, area, scratch, progress)
     if tracks:
         own = ClipFacts.of(open_media(folder))
+        points = tuple(p._replace(x=p.x - area.x, y=p.y - area.y) for p in project.control_points)
         export(
-            replace(project, clip=own, tracks=tracks, area=None, searched=frozenset()),
+            replace(
+                project,
+                clip=own,
+                tracks=tracks,
+                area=None,
+                searched=frozenset(),
+                zones=(),
+                control_points=points,
+            ),
             None,
             folder / AREA_PROJECT,
         )
         notes.append(f"{len(tracks):,} track(s) enter it, and are in {folder / AREA_PROJECT}")
     return notes
+
+
+def report(
+    project: Project, clip: Clip | None, path: AnyPath, units: str = "knots", progress: Progress = unwatched
+) -> list[str]:
+    """One self-contained HTML page. Returns notes."""
+    if units not in SPEED_UNITS:
+        raise WakelineError(f"unknown units {units!r}: choose from {', '.join(SPEED_UNITS)}")
+    if (path := Path(path)).suffix.lower() not in (".html", ".htm"):
+        raise WakelineError(f"{path}: the name must end in .html")
+    check_writable(path)
+    return write_report(Survey(project, clip, progress), clip, path, units, progress)
+
+
+def render(
+    project: Project,
+    clip: Clip,
+    path: AnyPath,
+    look: Look | None = None,
+    frames: range | None = None,
+    progress: Progress = unwatched,
+) -> list[str]:
+    """A video of the frames if the name ends in .mp4, or the first of them if in .png. Returns notes."""
+    path, frames = Path(path), range(len(clip)) if frames is None else frames
+    if path.suffix.lower() not in (".mp4", ".png"):
+        raise WakelineError(f"{path}: the name must end in .mp4 or .png")
+    if clip.is_missing:
+        raise MissingClipError(f"rendering needs the clip: {clip.notes[0]}")
+    if path.exists() and path.samefile(clip.path):
+        raise WakelineError(f"{path}: is the clip itself; choose another name")
+    if not frames:
+        raise WakelineError("the last frame to render comes before the first")
+    for end in (frames[0], frames[-1]):
+        clip.check_frame(end)
+    renderer = Renderer(project, clip, look or Look())
+    if path.suffix.lower() == ".png":
+        renderer.still(frames[0], path)
+    else:
+        renderer.video(frames, path, progress)
+    return clip.damage_notes

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wakeline.views import dialogs, saving
+from wakeline.views import dialogs, hand_over, saving
 from wakeline.views.canvas import Tool
 from wakeline.views.exporting import ExportDialog
+from wakeline.views.measure.scale_dialog import ScaleDialog
 from wakeline.views.scenery import Layer
 from wakeline.views.workbench import Workbench
 
@@ -233,10 +234,27 @@ _VIEW = Menu("&View", [
     None,
     Spec("full_screen", "Full Screen", "F11", when=None),
 ])
+_ANALYSE = Menu("&Analyse", [
+    Spec("scale", "Scale and Time…", "Ctrl+G", run=lambda b: ScaleDialog(b.canvas, b.document).ask()),
+    Spec("control_point", "Add a Control Point", "Shift+G", run=lambda b: b.canvas.use(Tool.CONTROL_POINT)),
+    None,
+    Spec("measure", "Measure the Selection", "W", run=lambda b: b.tabs.setCurrentWidget(b.measure)),
+    _of_tracks("table", "Table of All Tracks…", "Shift+W", lambda b: b.survey_table.show()),
+    Spec("ruler", "Ruler", "U", run=lambda b: b.canvas.use(Tool.RULER)),
+    Spec("line", "Draw a Counting Line", "J", run=lambda b: b.canvas.use(Tool.LINE)),
+    Spec("zone", "Draw a Zone", "Shift+J", run=lambda b: b.canvas.use(Tool.ZONE)),
+    None,
+    _of_tracks("report", "Write a Report…", "Ctrl+R", hand_over.write_report),
+    Spec("render", "Render a Video…", "Ctrl+Shift+R", run=hand_over.render_video),
+    Spec("still", "Save a Still…", "Ctrl+P", run=hand_over.render_still),
+    None,
+    _of_selection("present", "Present the Target", "F5", Workbench.present),
+    Spec("guided_demo", "Guided Demo", "Shift+F5", when=None),
+])
 _HELP = Menu("&Help", [Spec("keys", "Keys…", "F1", when=None)])
 # fmt: on
 
-MENUS = [_FILE, _EDIT, _BOX, _TRACK, _REVIEW, _GO, _VIEW, _HELP]
+MENUS = [_FILE, _EDIT, _BOX, _TRACK, _REVIEW, _GO, _VIEW, _ANALYSE, _HELP]
 SPECS = [spec for menu in MENUS for spec in menu.specs]
 TOOLBAR = [
     {"open": "", "save": "", "export": ""},

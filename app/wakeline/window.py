@@ -62,6 +62,7 @@ class MainWindow(QMainWindow):
             "open": lambda: self.open(dialogs.choose_file(self, self._folder())),
             "open_folder": lambda: self.open(dialogs.choose_folder(self, self._folder())),
             "demo": lambda: self._opener.submit(open_demo, self._demo_opened, self.report),
+            "guided_demo": lambda: self._opener.submit(open_demo, self._guide, self.report),
             "close_clip": lambda: self._show_start_page() if self._may_discard() else None,
             "weights": self._load_weights,
             "keys": lambda: self.commands.key_list().show(),
@@ -157,6 +158,10 @@ class MainWindow(QMainWindow):
     def _demo_opened(self, opened: Opened) -> None:
         if self._show_workbench(opened, is_demo=True):
             self.notice.inform(_DEMO_HINT)
+
+    def _guide(self, opened: Opened) -> None:
+        if bench := self._show_workbench(opened, is_demo=True):
+            bench.present(guided=True)
 
     def _load_weights(self) -> None:
         if path := dialogs.choose_weights(self, self._folder()):

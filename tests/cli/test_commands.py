@@ -50,14 +50,19 @@ def test_frame_saves_the_exact_frame(tmp_path):
     assert number_on(cv2.imread(str(tmp_path / "f.png"))) == 37
 
 
-def test_a_damaged_frame_fails_but_keeps_both_the_old_result_and_the_new_part(lane, tmp_path, capfd):
-    folder = write_folder(tmp_path / "clip", map(lane.render, range(8)))
-    (folder / "0006.png").write_bytes(b"damaged")
-    (tmp_path / "out.csv").write_text("earlier")
-    assert wakeline("track", folder, "--box", "45,38,32,14", "--out", tmp_path / "out.csv") == 1
-    assert "0006.png" in capfd.readouterr().err
-    assert (tmp_path / "out.csv").read_text() == "earlier"
-    assert len((tmp_path / "out.partial.csv").read_text().splitlines()) == 1 + 5
+def test_a_damaged_frame_is_tracked_over_and_named_unless_a_target_starts_on_it(lane, tmp_path, capsys):
+    clip, out = write_folder(tmp_path / "clip", map(lane.render, range(12))), tmp_path / "out.csv"
+    (clip / "0009.png").write_bytes(b"damaged")
+    assert wakeline("track", clip, "--box", "45,38,32,14", "--out", out) == 0
+    assert "0009.png: is damaged" in capsys.readouterr().err
+    whole = out.read_text()
+    assert [line.split(",")[7] for line in whole.splitlines()[8:]] == [
+        "tracked",
+        "predicted",
+        *["tracked"] * 3,
+    ]
+    assert wakeline("track", clip, "--box", "45,38,32,14", "--box", "45,38,32,14@8", "--out", out) == 1
+    assert out.read_text() == whole and len((tmp_path / "out.partial.csv").read_text().splitlines()) == 9
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from tracker_core.formats.exchange import Holds
 from tracker_core.formats.flat import corners, is_covered
 from tracker_core.geometry import RotatedBox
 
+READABLE = [name for name in FORMATS if name not in ("geojson", "kml")]
 FRAMES, SIZE = 12, (12000, 5000)
 LABELS = ["ship", "货船", '<b>&"=1+1', "=1+1", "a,b;c", "'-x"]
 
@@ -52,7 +53,7 @@ def by_place(project):
     }
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", READABLE)
 @given(st.integers(1, 3).flatmap(lambda count: st.tuples(*map(tracks, range(count)))))
 @settings(max_examples=15)
 def test_all_that_a_format_can_hold_comes_back(tmp_path_factory, name, originals):
@@ -85,7 +86,7 @@ def harbour():
     return project_of(editing.outside_toggled(line, 10, 11), Track(7, "small car", curve))
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", READABLE)
 def test_an_export_is_recognised_and_damage_to_it_gives_a_message_or_boxes(name, tmp_path):
     project = harbour()
     project.tracks[7] = project.tracks[7].with_box(3, RotatedBox(Box(109, 200, 9, 6), 20))

@@ -1,1 +1,1 @@
-"""Measurements of tracks."""
+"""Measurements of tracks, and the videos and reports that show them."""

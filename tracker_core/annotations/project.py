@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Box, Floats
+from tracker_core.geometry import Box, Floats, Point
 from tracker_core.media.clip import Clip
+from tracker_core.media.georeference import ControlPoint, Georeference
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class ClipFacts:
     """Seconds since frame 0, if the clip knows."""
     origin: tuple[int, int] = (0, 0)
     """Where it lies in the scene that it was cut from."""
+    georeference: Georeference | None = None
     is_assumed: bool = False
     """Whether these come from a file of boxes, for want of a clip. Any that has room for them will then
     do."""
@@ -32,7 +34,15 @@ class ClipFacts:
 
     @classmethod
     def of(cls, clip: Clip) -> "ClipFacts":
-        return cls(clip.path.absolute(), len(clip), clip.width, clip.height, tuple(clip.times), clip.origin)
+        return cls(
+            clip.path.absolute(),
+            len(clip),
+            clip.width,
+            clip.height,
+            tuple(clip.times),
+            clip.origin,
+            clip.georeference,
+        )
 
     @property
     def rate(self) -> float | None:
@@ -50,6 +60,18 @@ class ClipFacts:
             )
 
 
+class Zone(NamedTuple):
+    """A line to count crossings at, or an outline to count time in."""
+
+    name: str
+    points: tuple[Point, ...]
+    """On the ground, as it lies in frame 0."""
+
+    @property
+    def is_line(self) -> bool:
+        return len(self.points) == 2
+
+
 @dataclass
 class Project:
     clip: ClipFacts
@@ -62,6 +84,10 @@ class Project:
     """The cells of the overview that a person has looked at closely."""
     area: Box | None = None
     """The area of interest, in whole pixels."""
+    control_points: tuple[ControlPoint, ...] = ()
+    zones: tuple[Zone, ...] = ()
+    start: str = ""
+    """The time of frame 0, in ISO 8601 with its zone, where it was given."""
 
     @property
     def rate(self) -> float | None:

@@ -1,6 +1,7 @@
 """A project as JSON and tables, which the project file and the journal both store."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from tracker_core.annotations.project import ClipFacts, Project
+from tracker_core.annotations.project import ClipFacts, Project, Zone
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import Box
+from tracker_core.media.georeference import ControlPoint, Georeference
 from tracker_core.tracking.runs import Method, Run
 from tracker_core.tracking.settings import Settings
 
@@ -30,6 +32,7 @@ def describe_project(project: Project, location: Path | None) -> Record:
             "width": clip.width,
             "height": clip.height,
             "origin": clip.origin,
+            "georeference": clip.georeference,
             "is_assumed": clip.is_assumed,
             "size_is_assumed": clip.size_is_assumed,
         },
@@ -37,6 +40,9 @@ def describe_project(project: Project, location: Path | None) -> Record:
         "gsd": project.gsd,
         "searched": sorted(project.searched),
         "area": project.area,
+        "control_points": project.control_points,
+        "zones": project.zones,
+        "start": project.start,
     }
 
 
@@ -49,11 +55,20 @@ def project_from(record: Record, times: np.ndarray, location: Path | None) -> Pr
         clip["height"],
         tuple(times.tolist()),
         tuple(clip.get("origin", (0, 0))),
+        Georeference.of_record(clip.get("georeference")),
         clip.get("is_assumed", False),
         clip.get("size_is_assumed", False),
     )
-    area = Box(*record["area"]) if record.get("area") else None
-    return Project(facts, {}, record["fps"], record["gsd"], frozenset(record.get("searched", ())), area)
+    return Project(
+        facts,
+        fps=record["fps"],
+        gsd=record["gsd"],
+        searched=frozenset(record.get("searched", ())),
+        area=Box(*record["area"]) if record.get("area") else None,
+        control_points=tuple(ControlPoint(*point) for point in record.get("control_points", ())),
+        zones=tuple(Zone(name, tuple(map(tuple, points))) for name, points in record.get("zones", ())),
+        start=record.get("start", ""),
+    )
 
 
 def describe_track(track: Track) -> Record:
@@ -80,6 +95,8 @@ def track_from(record: Record, rows: np.ndarray, steps: Iterator[np.ndarray]) ->
         settings = Settings(**run["settings"] | {"weights": weights and Path(weights)})
         runs[run["id"]] = Run(Method(settings, run["threshold"], run["weights_digest"]), next(steps))
     plain = {name: record[name] for name in _PLAIN_FIELDS if name in record}
+    if not re.fullmatch("(#[0-9a-fA-F]{6})?", plain.get("colour", "")):
+        raise ValueError("a colour is not #rrggbb")
     return Track(record["id"], rows=rows, runs=runs, **plain)
 
 

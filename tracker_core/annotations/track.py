@@ -23,6 +23,12 @@ from tracker_core.geometry import Box, Floats, RotatedBox, centres
 from tracker_core.tracking.results import State
 from tracker_core.tracking.runs import Run
 
+_SHADES = "#3ee6cf", "#ffd84d", "#ff7eb6", "#6cb8ff", "#a6f05c", "#ff9a5c", "#c9a7ff", "#f2f5f8"
+
+
+def shade_of(number: int) -> str:
+    return _SHADES[(number - 1) % len(_SHADES)]
+
 
 @dataclass(frozen=True, eq=False)
 class Track:
@@ -50,6 +56,11 @@ class Track:
     @property
     def name(self) -> str:
         return f"{self.id}  {self.label}" if self.label else f"Track {self.id}"
+
+    @property
+    def shade(self) -> str:
+        """Its colour: the chosen one, or else that of its number."""
+        return self.colour or shade_of(self.id)
 
     @cached_property
     def span(self) -> range:

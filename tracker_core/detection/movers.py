@@ -22,7 +22,7 @@ from tracker_core.tracking.results import State
 from tracker_core.tracking.settings import MAX_TRACKS
 
 FEWEST_FRAMES = 20
-_SMALLEST_REGION = 32
+_SMALLEST_REGION, _SURROUNDINGS = 32, 400
 _SAME = 0.5
 """The share of a track's sightings that makes it the same as another that lies on them."""
 
@@ -45,7 +45,12 @@ def find_movers(
         raise WakelineError(f"{clip.path}: the region needs {_SMALLEST_REGION} px a side inside the frame")
     total = 4 * len(clip)
     with one_opencv_thread():
-        seeds = find_seeds(clip, area, lambda done, _: progress(done, total))
+        # The region may be all water, and the camera's motion shows only on ground.
+        searched = Box.around(area.centre, area.w + _SURROUNDINGS, area.h + _SURROUNDINGS)
+        seeds = find_seeds(
+            clip, searched.pixels_within(clip.width, clip.height), lambda done, _: progress(done, total)
+        )
+        seeds = [seed for seed in seeds if seed.box.moved(-area.x, -area.y).overlaps_frame(area.w, area.h)]
         candidates = follow(
             clip, best_of_each_stretch(seeds), matcher, lambda done: progress(len(clip) + done, total)
         )

@@ -15,7 +15,7 @@ from tracker_core.geometry import Floats
 from tracker_core.media.clip import check_length
 
 _HEADERS = (["x", "y", "w", "h"], ["x", "y", "width", "height"], ["left", "top", "width", "height"])
-_PLAIN = re.compile(",".join([r"-?[0-9]{1,9}(?:\.[0-9]+)?"] * 4))
+_PLAIN = re.compile(r"(?:-?[0-9]{1,9}+(?:\.[0-9]++)?+(?:,(?!$)|$))++")
 _ABSENT = "0,0,0,0"
 
 
@@ -43,7 +43,7 @@ def read_box_lines(path: Path) -> BoxLines:
     series, codes = Series.blank(len(lines)), np.full(len(lines), Code.NONE)
     polygons: list[Floats | None] = [None] * len(lines)
     sizeless = []
-    for row, (number, line) in _not_plain(lines, series):
+    for row, (number, line) in _not_plain(lines, series, polygons):
         try:
             values = _values(line)
         except ValueError as error:
@@ -78,15 +78,25 @@ def box_lines(boxes: Floats, origin: int, codes: np.ndarray | None = None) -> st
     return "".join(f"{line}\n" for line in lines)
 
 
-def _not_plain(lines: list[tuple[int, str]], series: Series) -> list[tuple[int, tuple[int, str]]]:
-    """Fills in the lines that are just a box, all at once, and returns the others with their rows."""
-    is_plain = np.array([bool(_PLAIN.fullmatch(line)) for _, line in lines], bool)
-    if is_plain.any():
-        plain = [line for (_, line), wanted in zip(lines, is_plain.tolist(), strict=True) if wanted]
-        series.boxes[is_plain] = np.loadtxt(plain, delimiter=",", ndmin=2)
-    is_plain &= (series.boxes[:, 2:] > 0).all(axis=1)
-    series.boxes[~is_plain] = np.nan
-    return [(row, lines[row]) for row in np.flatnonzero(~is_plain).tolist()]
+def _not_plain(
+    lines: list[tuple[int, str]], series: Series, polygons: list[Floats | None]
+) -> list[tuple[int, tuple[int, str]]]:
+    """Fills in the lines that are just four or eight numbers, all at once. Returns the others, with their
+    rows."""
+    counts = np.array([line.count(",") + 1 if _PLAIN.fullmatch(line) else 0 for _, line in lines], int)
+    for count in (4, 8):
+        if rows := np.flatnonzero(counts == count).tolist():
+            points = np.loadtxt([lines[row][1] for row in rows], delimiter=",").reshape(len(rows), -1, 2)
+            series.boxes[rows] = (
+                points.reshape(-1, 4)
+                if count == 4
+                else np.hstack([points.min(axis=1), np.ptp(points, axis=1)])
+            )
+            for row, corners in zip(rows, points, strict=True) if count == 8 else ():
+                polygons[row] = corners
+    is_done = (series.boxes[:, 2:] > 0).all(axis=1)
+    series.boxes[~is_done] = np.nan
+    return [(row, lines[row]) for row in np.flatnonzero(~is_done).tolist()]
 
 
 def _values(line: str) -> list[float] | None:

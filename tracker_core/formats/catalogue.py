@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from tracker_core.errors import WakelineError
-from tracker_core.formats import coco, cvat, dota, mot, single_target, viame, wakeline_csv, yolo
+from tracker_core.formats import coco, cvat, dota, maps, mot, single_target, viame, wakeline_csv, yolo
 from tracker_core.formats.exchange import Format
 from tracker_core.formats.picture_names import label_files
 from tracker_core.formats.sequence_labels import layout_of
@@ -22,10 +22,20 @@ FORMATS = {
         dota.FORMAT,
         viame.FORMAT,
         *single_target.FORMATS,
+        *maps.FORMATS,
     )
 }
 PROJECT = "project"
-BY_SUFFIX = {".csv": "csv", ".txt": "otb", ".h5": PROJECT, ".xml": "cvat", ".json": "coco", ".rect": "sv248s"}
+BY_SUFFIX = {
+    ".csv": "csv",
+    ".txt": "otb",
+    ".h5": PROJECT,
+    ".xml": "cvat",
+    ".json": "coco",
+    ".rect": "sv248s",
+    ".geojson": "geojson",
+    ".kml": "kml",
+}
 """What a destination's name asks for."""
 _NUMBER = re.compile(r"[-+−]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|none|skip", re.IGNORECASE)
 
@@ -44,9 +54,7 @@ def recognise(path: Path) -> str:
         return BY_SUFFIX.get(suffix, "cvat")
     start = read_start(path)
     if suffix in (".geojson", ".kml") or re.search(r'"type"\s*:\s*"Feature', start):
-        raise WakelineError(
-            f"{path}: holds places on a map, and not boxes on frames, so it cannot be imported"
-        )
+        return "geojson"
     if suffix == ".json" or start.lstrip().startswith(("{", "<")):
         return "cvat" if start.lstrip().startswith("<") else "coco"
     if wakeline_csv.is_our_csv(path):

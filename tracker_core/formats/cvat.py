@@ -1,9 +1,7 @@
 """CVAT for video 1.1."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
@@ -13,9 +11,9 @@ from tracker_core.annotations.track import Track
 from tracker_core.formats.cvat_reading import STATE_ATTRIBUTE, read_cvat
 from tracker_core.formats.exchange import Format, Holds, Layout, Outgoing
 from tracker_core.formats.flat import UNLABELLED, edges, is_covered, lines, state_names, texts
+from tracker_core.formats.text import xml_text
 from tracker_core.tracking.results import State
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BOX = (
     '    <box frame="%d" outside="%d" occluded="%d" keyframe="%d" xtl="%n" ytl="%n" xbr="%n" ybr="%n"%s '
     'z_order="0">'
@@ -37,7 +35,7 @@ def _text(outgoing: Outgoing) -> Iterator[str]:
   <version>1.1</version>
   <meta>
     <task>
-      <name>{_safe(outgoing.name)}</name>
+      <name>{xml_text(outgoing.name)}</name>
       <size>{clip.frames}</size>
       <mode>interpolation</mode>
       <start_frame>0</start_frame>
@@ -50,7 +48,7 @@ def _text(outgoing: Outgoing) -> Iterator[str]:
             _declared(STATE_ATTRIBUTE, list(map(str, State))),
             *(_declared(name, []) for name in attributes),
         ]
-        yield f"        <label><name>{_safe(label)}</name>"
+        yield f"        <label><name>{xml_text(label)}</name>"
         yield f"<attributes>{''.join(declared)}</attributes></label>\n"
     yield f"""      </labels>
       <original_size><width>{clip.width}</width><height>{clip.height}</height></original_size>
@@ -63,7 +61,7 @@ def _text(outgoing: Outgoing) -> Iterator[str]:
             if set(track.rows["state"].tolist()).isdisjoint((State.TRACKED, State.PREDICTED))
             else "semi-auto"
         )
-        yield f'  <track id="{track.id}" label={_quoted(track.label or UNLABELLED)} source="{source}">\n'
+        yield f'  <track id="{track.id}" label="{xml_text(track.label or UNLABELLED)}" source="{source}">\n'
         yield from _boxes(track, clip.frames)
         yield "  </track>\n"
     yield "</annotations>\n"
@@ -72,7 +70,7 @@ def _text(outgoing: Outgoing) -> Iterator[str]:
 def _declared(name: str, values: list[str]) -> str:
     kind, choices = "select" if values else "text", "\n".join(values)
     return (
-        f"<attribute><name>{_safe(name)}</name><mutable>{bool(values)}</mutable><input_type>{kind}</input_type>"
+        f"<attribute><name>{xml_text(name)}</name><mutable>{bool(values)}</mutable><input_type>{kind}</input_type>"
         f"<default_value>{''.join(values[:1])}</default_value><values>{choices}</values></attribute>"
     )
 
@@ -99,7 +97,7 @@ def _boxes(track: Track, frames: int) -> Iterator[str]:
         else np.full(len(table), "")
     )
     fixed = "".join(
-        f"<attribute name={_quoted(k)}>{_safe(v)}</attribute>" for k, v in track.attributes.items()
+        f'<attribute name="{xml_text(k)}">{xml_text(v)}</attribute>' for k, v in track.attributes.items()
     )
     columns = (
         table["frame"],
@@ -122,14 +120,6 @@ def _must_be_stored(rows: np.ndarray) -> np.ndarray:
     is_off = (np.abs(shapes(line) - shapes(rows)) > 0.01).any(axis=1)
     between = np.cumsum(stored)
     return stored | np.isin(between, between[is_off])
-
-
-def _safe(text: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", text))
-
-
-def _quoted(text: str) -> str:
-    return quoteattr(_NOT_XML.sub("\ufffd", text))
 
 
 FORMAT = Format("cvat", "CVAT for video", ".xml", ~Holds.SCORES, read_cvat, write)

@@ -66,10 +66,17 @@ def _elements(stream: IO[bytes]) -> Iterator[Element]:
     if root.tag != "annotations":
         raise ValueError(f"its root is <{root.tag[:40]}>, not <annotations>")
     stream.seek(0)
-    for _, element in ElementTree.iterparse(stream):
-        if element.tag in ("meta", "track", "image"):
-            yield element
-            element.clear()
+    # The tree is gathered as it grows. Hearing of each element, as iterparse does, would take twice as long.
+    builder = ElementTree.TreeBuilder()
+    holder, parser = builder.start("holder", {}), ElementTree.XMLParser(target=builder)
+    while True:
+        parser.feed(block) if (block := stream.read(2**20)) else parser.close()
+        for root in holder:
+            whole = root[: -1 if block else None]
+            del root[: len(whole)]
+            yield from (element for element in whole if element.tag in ("meta", "track", "image"))
+        if not block:
+            return
 
 
 class _Reader:

@@ -6,6 +6,7 @@ from enum import Flag, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from tracker_core.analysis.survey import Survey
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.track import Track
 from tracker_core.media.clip import Clip
@@ -52,7 +53,9 @@ class Outgoing:
     name: str
     frame_names: Sequence[str]
     """Of each frame's picture file."""
-    with_frames: bool = False
+    with_frames: bool
+    survey: Survey
+    """Of the project as it was before."""
 
     @property
     def tracks(self) -> list[Track]:

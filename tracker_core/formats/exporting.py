@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+from tracker_core.analysis.survey import Survey
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import Flag, has, has_box, is_rotated, is_seen
 from tracker_core.annotations.track import Track
@@ -60,7 +61,7 @@ class Export:
             or "clip"
         )
         names = picture_names(clip, project.clip.frames, choices.frames)
-        outgoing = Outgoing(moved, name[:60], names, bool(choices.frames))
+        outgoing = Outgoing(moved, name[:60], names, bool(choices.frames), Survey(project, clip))
         self._make = lambda: kind.write(outgoing)
         self._layout: Layout = self._make()
         self.notes += [*origin_notes(kind, choices.origin), *self._layout.notes]

@@ -39,9 +39,7 @@ def add_series(gatherer: Gatherer, number: int, series: Series, first: int = 0, 
     """Absent frames before the first box and after the last are no part of the track."""
     boxed = np.flatnonzero(series.has_box)
     rows = gatherer.rows(boxed + first, series.boxes[boxed])
-    outlines = (
-        [(series.polygons or [None] * len(series))[row] for row in boxed.tolist()] if series.polygons else []
-    )
+    outlines = [series.polygons[row] for row in boxed.tolist()] if series.polygons else []
     if quadrangles := [row for row, points in enumerate(outlines) if points is not None and len(points) == 4]:
         rows[quadrangles] = gatherer.polygon_rows(
             rows["frame"][quadrangles], np.array([outlines[row] for row in quadrangles])

@@ -1,5 +1,6 @@
 """Values as they stand in text files."""
 
+import html
 import json
 import re
 from pathlib import Path
@@ -10,6 +11,7 @@ from tracker_core.files import check_annotation_size
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A|#)")
+_NOT_XML = re.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ud800-\\udfff\\ufffe\\uffff]")
 _START = 16_000
 
 
@@ -30,6 +32,11 @@ def uninert(text: str) -> str:
 def csv_cell(text: str) -> str:
     text = inert(text)
     return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",\r\n]', text) else text
+
+
+def xml_text(text: str) -> str:
+    """For an element, or an attribute in double quotes."""
+    return html.escape(_NOT_XML.sub("\ufffd", text), quote=False).replace('"', "&quot;")
 
 
 def is_comment(line: str) -> bool:

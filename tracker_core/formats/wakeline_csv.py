@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker_core.analysis.kinematics import ground_velocities
+from tracker_core.analysis.survey import Survey
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import Flag, has, has_box, is_rotated, new_rows
 from tracker_core.annotations.track import Track
@@ -25,6 +25,7 @@ from tracker_core.tracking.results import State
 _COLUMNS = ["track", "frame", "x", "y", "w", "h", "score", "state", "label", "time_s"]
 _NEEDED = _COLUMNS[1:6]
 _MEASURES = ["speed_mps", "course_deg"]
+_PLACE, _MARGINS = ["lon", "lat"], ["speed_ci95_mps", "course_ci95_deg"]
 _ROTATION = ["rotated_w", "rotated_h", "angle_deg"]
 _ATTRIBUTE = "attribute:"
 _VISIBILITY = {"": 0, "hidden": Flag.HIDDEN.value, "outside": Flag.OUTSIDE.value}
@@ -34,10 +35,21 @@ _TRUTHS = {"": 0, "0": 0, "1": 1, "false": 0, "true": 1, "no": 0, "yes": 1}
 
 def write(outgoing: Outgoing) -> Layout:
     pictures = ((f"img/{name}", frame) for frame, name in enumerate(outgoing.frame_names))
-    return Layout({f"{outgoing.name}.csv": _text(outgoing.project)}, pictures=pictures)
+    return Layout(
+        {f"{outgoing.name}.csv": _text(outgoing.project, outgoing.survey)},
+        {},
+        pictures,
+        outgoing.survey.notes if _measures(outgoing.survey) else [],
+    )
 
 
-def _text(project: Project) -> Iterator[str]:
+def _measures(survey: Survey) -> list[str]:
+    """The columns that its scale allows."""
+    scale = survey.scale
+    return _MEASURES * bool(scale.is_metric and scale.rate) + _PLACE * scale.has_place
+
+
+def _text(project: Project, survey: Survey) -> Iterator[str]:
     """The columns after `doubtful` are there only if some track needs them."""
     tracks = list(project.tracks.values())
     rotates = any(is_rotated(track.rows).any() for track in tracks)
@@ -45,8 +57,9 @@ def _text(project: Project) -> Iterator[str]:
     reviews, names = any(t.reviewed for t in tracks), sorted({name for t in tracks for name in t.attributes})
     header = [
         *_COLUMNS,
-        *_MEASURES * bool(project.gsd),
+        *(measures := _measures(survey)),
         "doubtful",
+        *(margins := _MARGINS * (_MEASURES[0] in measures)),
         *_ROTATION * rotates,
         *["visibility"] * hides,
     ]
@@ -67,8 +80,10 @@ def _text(project: Project) -> Iterator[str]:
             np.full(len(rows), csv_cell(track.label), object),
             np.where(times[rows["frame"]] == "nan", "", times[rows["frame"]]),
         ]
-        columns += [_speeds_and_courses(project, track, rows)] if project.gsd else []
+        measured = _measured(survey, track.id, rows) if measures else {}
+        columns += [measured[name] for name in measures]
         columns += [(whole.doubtful & (not track.reviewed)).astype(int)]
+        columns += [measured[name] for name in margins]
         columns += [_blank_unless(is_rotated(rows), rows["rotated"])] if rotates else []
         columns += [
             np.where(has(rows, Flag.OUTSIDE), "outside", np.where(has(rows, Flag.HIDDEN), "hidden", ""))
@@ -83,11 +98,22 @@ def _blank_unless(wanted: np.ndarray, values: Floats) -> np.ndarray:
     return cells
 
 
-def _speeds_and_courses(project: Project, track: Track, rows: np.ndarray) -> np.ndarray:
-    known = ground_velocities(track, project.time)
-    right, down = np.array([known.get(frame, (math.nan,) * 2) for frame in rows["frame"].tolist()]).T
-    speeds, courses = np.hypot(right, down) * project.gsd, np.degrees(np.arctan2(right, -down)).round(1) % 360
-    return _blank_unless(np.isfinite(speeds), np.column_stack([speeds.round(2), courses]))
+def _measured(survey: Survey, number: int, rows: np.ndarray) -> dict[str, np.ndarray]:
+    found = survey.of(survey.project.tracks[number])
+    values = [
+        found.speeds.round(2),
+        found.courses.round(1) % 360,
+        found.speed_margins,
+        found.course_margins.round(1),
+    ]
+    columns = dict(zip(_MEASURES + _MARGINS, values, strict=True))
+    if survey.scale.has_place and survey.scale.georeference:
+        columns |= dict(zip(_PLACE, survey.scale.georeference.lon_lat(found.places).T, strict=True))
+    at, cells = found.frames.searchsorted(rows["frame"]).clip(max=len(found.frames) - 1), {}
+    for name, own in columns.items():
+        written = texts("%n", own[at], places=7 if name in _PLACE else 3)
+        cells[name] = np.where(has_box(rows) & np.isfinite(own[at]), written, "")
+    return cells
 
 
 def read(source: Source) -> Imported:

@@ -29,7 +29,7 @@ class AreaClip(Clip):
     def __init__(self, scene: Clip, area: Box) -> None:
         super().__init__(scene.path, len(scene), scene.width, scene.height, scene.fps)
         self.kind, self.times, self.origin = scene.kind, scene.times, scene.origin
-        self.notes, self.damaged = scene.notes, scene.damaged
+        self.notes, self.damaged, self.georeference = scene.notes, scene.damaged, scene.georeference
         self.scene, self.area, self._lock = scene, area, threading.Lock()
 
     def frame_name(self, index: int) -> str:

@@ -8,6 +8,7 @@ from typing import Self
 from tracker_core.errors import WakelineError
 from tracker_core.files import stamp_of
 from tracker_core.geometry import Frame, Image
+from tracker_core.media.georeference import Georeference
 
 MAX_SIDE = 32_768
 MAX_PIXELS = 400_000_000
@@ -28,6 +29,7 @@ class Clip(ABC):
 
     kind: str
     is_missing = False
+    georeference: Georeference | None = None
     origin = 0, 0
     """Where it lies in the scene that it was cut from."""
     times: Sequence[float] = ()

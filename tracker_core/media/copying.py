@@ -63,7 +63,10 @@ def write_area(clip: Clip, area: Box, folder: Path, progress: Progress) -> list[
     names = picture_names(clip, len(clip), "png")
     notes = write_pictures(clip, [(folder / name, frame) for frame, name in enumerate(names)], progress, area)
     origin = [int(own + more) for own, more in zip(clip.origin, area, strict=False)]
-    (folder / FACTS_FILE).write_text(json.dumps({"origin": origin, "times": list(clip.times)}))
+    place = clip.georeference and clip.georeference.from_corner(area.x, area.y)
+    (folder / FACTS_FILE).write_text(
+        json.dumps({"origin": origin, "times": list(clip.times), "georeference": place})
+    )
     return notes
 
 

@@ -16,6 +16,7 @@ from tracker_core.files import stamp_of
 from tracker_core.geometry import Frame
 from tracker_core.media.clip import Clip, DamagedFrameError, check_size
 from tracker_core.media.frame_files import TIFF_SUFFIXES, find_frames
+from tracker_core.media.georeference import Georeference, world_file_of
 from tracker_core.media.stretch import Stretch
 
 if TYPE_CHECKING:
@@ -53,11 +54,8 @@ class FolderClip(Clip):
         super().__init__(path, len(self._files), first.shape[1], first.shape[0], fps=None)
         self.notes += notes + (self._rendering.notes if self._rendering else [])
         self.damaged |= damaged
+        self.georeference = self._georeference(self._files[min(self._first)])
         self._read_facts(self._files[0].with_name(FACTS_FILE))
-
-    @property
-    def first_file(self) -> Path:
-        return self._files[0]
 
     def frame_name(self, index: int) -> str:
         return self._files[index].name
@@ -96,12 +94,20 @@ class FolderClip(Clip):
         kept = frame[: self.height, : self.width]
         return cv2.copyMakeBorder(kept, 0, max(rows, 0), 0, max(columns, 0), cv2.BORDER_REPLICATE)
 
+    def _georeference(self, first: Path) -> Georeference | None:
+        if first.suffix.lower() not in TIFF_SUFFIXES:
+            return world_file_of(first)
+        from tracker_core.media import tiff
+
+        return tiff.georeference_of(first) or world_file_of(first)
+
     def _read_facts(self, path: Path) -> None:
         if not path.is_file():
             return
         try:
             facts = json.loads(path.read_bytes())
             (x, y), times = map(int, facts["origin"]), list(map(float, facts["times"]))
+            self.georeference = Georeference.of_record(facts.get("georeference")) or self.georeference
         except (OSError, LookupError, TypeError, ValueError, OverflowError) as error:
             raise WakelineError(f"{path}: is damaged; without it the frames open as a plain clip") from error
         self.origin = x, y

@@ -13,10 +13,12 @@ import numpy as np
 import rasterio
 from rasterio.enums import ColorInterp
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.transform import from_gcps
 from rasterio.windows import Window
 
 from tracker_core.geometry import Frame, Image
 from tracker_core.media.clip import LARGE_PIXELS, DamagedFrameError, check_size
+from tracker_core.media.georeference import Georeference
 from tracker_core.media.lazy import LazyFrame
 from tracker_core.media.stretch import Stretch
 
@@ -52,6 +54,18 @@ class Page(NamedTuple):
 def pages_of(file: Path) -> list[Page]:
     with Page(file).opened() as dataset:
         return [Page(file, int(name.split(":")[1])) for name in dataset.subdatasets] or [Page(file)]
+
+
+def georeference_of(file: Path) -> Georeference | None:
+    with Page(file).opened() as dataset:
+        points, their_crs = dataset.gcps
+        if dataset.crs and not dataset.transform.is_identity:
+            return Georeference(tuple(dataset.transform)[:6], dataset.crs.to_wkt(), "its GeoTIFF tags")
+        if len(points) > 2 and their_crs:
+            return Georeference(
+                tuple(from_gcps(points))[:6], their_crs.to_wkt(), "the tie points of its GeoTIFF tags"
+            )
+    return None
 
 
 class Rendering(NamedTuple):

@@ -18,6 +18,7 @@ from tracker_core.errors import WakelineError
 from tracker_core.files import cache_folder, make_folder
 from tracker_core.geometry import Frame, Image
 from tracker_core.media.clip import Clip, DamagedFrameError
+from tracker_core.media.georeference import world_file_of
 from tracker_core.media.lazy import YuvFrame, yuv_to_bgr
 from tracker_core.media.stretch import Stretch
 from tracker_core.media.turns import Turns
@@ -55,6 +56,7 @@ class VideoClip(Clip):
         fps = (len(times) - 1) / times[-1] if times[-1] else self._index.nominal_fps
         super().__init__(path, len(times), width, height, fps)
         self.notes += self._index.notes
+        self.georeference = world_file_of(path)
 
     def views(self, indices: range) -> Iterator[Frame | None]:
         self._is_streaming = True

@@ -8,9 +8,11 @@ import av
 from av.container import InputContainer
 
 from tracker_core.errors import WakelineError
-from tracker_core.media.clip import check_length, check_size
+from tracker_core.media.clip import LARGE_PIXELS, check_length, check_size
 
 _FALLBACK_FPS = 25
+_THREADS_FOR_LARGE = 2
+"""Each holds a few whole frames."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class VideoIndex:
             reordered = container.format.name == "avi" and bool(stream.codec_context.has_b_frames)
             # Whole frames on several threads would delay the first by as many.
             stream.thread_type, discarded = "SLICE", 0
+            # An MP4 states its start, which can prove that the first packet is the first frame.
+            is_hurried = stream.width * stream.height > LARGE_PIXELS and "mp4" in container.format.name
             for packet in _packets(container):
                 discarded += packet.is_discard
                 if packet.size and not packet.is_discard:
@@ -44,7 +48,13 @@ class VideoIndex:
                     check_length(path, len(stamps))
                     if packet.is_keyframe:
                         seek_points[stamps[-1]] = packet.pts if packet.dts is None else packet.dts
-                first = first or next(iter(_decoded(packet)), None)
+                if (
+                    not first
+                    and not (first := next(iter(_decoded(packet)), None))
+                    and is_hurried
+                    and stamps == [stream.start_time]
+                ):
+                    first = _flushed(stream.codec_context)
             if container.format.name != "avi" and stream.frames > len(stamps) + discarded + 1:
                 notes.append(
                     f"it is cut short: only {len(stamps):,} of its {stream.frames:,} frames are there"
@@ -70,14 +80,20 @@ class VideoIndex:
 
 def open_container(path: Path) -> InputContainer:
     # The file protocol only: a playlist dressed as a video must not make us fetch anything.
-    container = av.open(
-        f"file:{path.absolute()}", options={"protocol_whitelist": "file"}, metadata_errors="ignore"
-    )
+    options = {"protocol_whitelist": "file"}
+    if path.suffix.lower() in (".mp4", ".m4v", ".mov"):
+        options["skip_frame"] = "all"  # Their headers say all that probing would decode a frame to learn.
+    container = av.open(f"file:{path.absolute()}", options=options, metadata_errors="ignore")
     # FFmpeg would show any long text file as a video of a terminal.
     if not container.streams.video or container.format.name == "tty":
         container.close()
         raise WakelineError(f"{path}: holds no video")
-    container.streams.video[0].thread_type = "AUTO"
+    stream = container.streams.video[0]
+    if stream.codec_context:
+        stream.codec_context.options = {}
+    stream.thread_type = "AUTO"
+    if stream.codec_context and stream.width * stream.height > LARGE_PIXELS:
+        stream.thread_count = _THREADS_FOR_LARGE
     return container
 
 
@@ -103,6 +119,13 @@ def _decoded(packet: av.Packet) -> list[av.VideoFrame]:
         return [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame)]
     except av.InvalidDataError:
         return []  # Whoever asks for this frame finds it missing; the later ones may be whole.
+
+
+def _flushed(decoder: av.VideoCodecContext) -> av.VideoFrame | None:
+    """The frame that it holds back until it has seen the next few."""
+    frames = decoder.decode(None)
+    decoder.flush_buffers()
+    return frames[0] if frames else None
 
 
 def _stamp(packet: av.Packet) -> int | None:

@@ -11,6 +11,8 @@ _MOST_PIXELS = 4_000_000
 """A larger frame is registered from a reduced copy."""
 _FEWEST_CORNERS = 12
 _FAINTEST_CORNER = 2e-4
+_ONE_SHIP = 25
+"""Pixels. Corners with a smaller deviation are not the ground."""
 _STRAY = 0.5
 """Pixels by which a corner may differ from the whole frame's motion and still help to fit it."""
 _LEAST_COMPANY = 0.3
@@ -36,7 +38,11 @@ def ground_flow(first: Image, second: Image) -> Floats:
     if len(places) < _FEWEST_CORNERS:
         return np.zeros((*grid, 2), np.float32)
     model, agree = cv2.estimateAffine2D(places, places + shifts, ransacReprojThreshold=_STRAY)
-    if model is None or agree.sum() < _FEWEST_CORNERS:
+    if (
+        model is None
+        or agree.sum() < _FEWEST_CORNERS
+        or places[agree[:, 0] > 0].std(axis=0).max() < _ONE_SHIP
+    ):
         return np.zeros((*grid, 2), np.float32)
     model = model - np.eye(2, 3)
     if (places[agree[:, 0] > 0].std(axis=0) < 0.1 * np.array([width, height])).any():

@@ -7,7 +7,21 @@ from collections.abc import Callable
 import typer
 
 from tracker_core.errors import WakelineError
-from wakeline.cli import cache, convert, crop, detect, evaluate, frame, info, score, track, train, window
+from wakeline.cli import (
+    cache,
+    convert,
+    crop,
+    detect,
+    evaluate,
+    frame,
+    info,
+    render,
+    report,
+    score,
+    track,
+    train,
+    window,
+)
 from wakeline.cli.terminal import say
 
 _COMMANDS: dict[str, Callable[..., int | None]] = {
@@ -18,6 +32,8 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "frame": frame.frame,
     "crop": crop.crop,
     "convert": convert.convert,
+    "render": render.render,
+    "report": report.report,
     "score": score.score,
     "evaluate": evaluate.evaluate,
     "train": train.train,

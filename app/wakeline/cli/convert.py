@@ -13,7 +13,7 @@ from wakeline.cli.terminal import progress_bar, say
 _NAMES = (
     "project, csv, cvat, coco, mot, mot-results, viso, yolo, yolo-obb, dota, viame, vot, otb, uav123, "
     "got10k, "
-    "lasot, satsot, sv248s or ootb"
+    "lasot, satsot, sv248s, ootb; to write, also geojson or kml"
 )
 
 
@@ -43,6 +43,9 @@ def convert(
     ] = False,
     gsd: GsdOption = None,
     fps: FpsOption = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Of frame 0, for KML, in ISO 8601.")
+    ] = None,
 ) -> None:
     """Convert annotations. Whatever is dropped, cut or assumed is reported."""
     from tracker_core import library
@@ -53,7 +56,7 @@ def convert(
     project, opened, notes = library.load(
         source, from_format, clip=clip, size=_parse_size(size), origin=origin, video=video
     )
-    library.set_scale(project, fps, gsd)
+    library.set_scale(project, fps, gsd, start)
     say(*(f"{source}: {note}" for note in notes))
     with opened, progress_bar("Writing") as progress:
         choices = Choices(reviewed, seen, frames, to_origin, in_scene)

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracker_core.errors import WakelineError
+from wakeline.cli.terminal import say
 
 if TYPE_CHECKING:
+    from tracker_core.annotations.project import Project
     from tracker_core.geometry import Box
+    from tracker_core.media.clip import Clip
 
 ClipArgument = Annotated[
     Path, typer.Argument(metavar="CLIP", help="A video, a folder of frames or a project.")
@@ -40,6 +43,23 @@ GsdOption = Annotated[
     float | None, typer.Option(metavar="METRES", help="A pixel's side; adds speed and course.")
 ]
 FpsOption = Annotated[float | None, typer.Option(help="The capture rate, in place of the clip's own times.")]
+TracksArgument = Annotated[
+    Path, typer.Argument(metavar="TRACKS", help="A project, or any file of annotations.")
+]
+TracksClipOption = Annotated[
+    Path | None, typer.Option(help="The clip that the boxes are on, unless a project knows.")
+]
+
+
+def open_tracks(
+    source: Path, clip: Path | None, fps: float | None, gsd: float | None
+) -> "tuple[Project, Clip]":
+    from tracker_core import library
+
+    project, opened, notes = library.load(source, clip=clip)
+    say(*(f"{source}: {note}" for note in notes))
+    library.set_scale(project, fps, gsd)
+    return project, opened
 
 
 def check_out(source: Path, out: Path) -> None:

@@ -15,10 +15,12 @@ from wakeline.views import theme
 from wakeline.views.camera import Camera
 from wakeline.views.gestures import TURN, WHOLE, Drag, grab_area, grip_at, unturned
 from wakeline.views.magnifier import paint_magnifier
+from wakeline.views.measure.marks import paint_measures, paint_ruler
 from wakeline.views.overlays import Overlays
 from wakeline.views.scenery import Guest, Layer, Scenery
 from wakeline.views.viewport import Viewport
 from wakeline.workspace.annotating import Annotator
+from wakeline.workspace.surveying import Surveying
 from wakeline.workspace.viewer import Viewer
 
 _CLICK_SLACK = 3
@@ -41,12 +43,25 @@ class Tool(Enum):
     REDRAW = auto()
     """The next click or drag gives the selected track its box."""
     AREA = auto()
+    RULER = auto()
+    LINE = auto()
+    ZONE = auto()
+    CONTROL_POINT = auto()
+
+    @property
+    def sketches(self) -> bool:
+        """Whether it draws something other than a track's box."""
+        return self not in (Tool.SELECT, Tool.CLICK, Tool.REDRAW)
 
 
 _HINTS = {
     Tool.CLICK: "Click the middle of each target to box it. Esc ends",
     Tool.REDRAW: "Click the selected target, or drag a box round it. Esc cancels",
     Tool.AREA: "Drag round the area to work in. Esc cancels",
+    Tool.RULER: "Drag from one place to another. Esc ends",
+    Tool.LINE: "Drag the line at which crossings are to be counted. Esc cancels",
+    Tool.ZONE: "Drag round the zone. Esc cancels",
+    Tool.CONTROL_POINT: "Click a place on the ground whose latitude and longitude you know. Esc cancels",
 }
 
 
@@ -54,15 +69,17 @@ class Canvas(QWidget):
     refused = Signal(str)
     pointer_moved = Signal(str)
     tool_changed = Signal()
-    area_drawn = Signal(object)
+    sketched = Signal(Tool, object, object)
+    """From one point of the frame to another."""
     rested = Signal()
     """The view has stopped moving."""
 
-    def __init__(self, viewer: Viewer, annotator: Annotator) -> None:
+    def __init__(self, viewer: Viewer, annotator: Annotator, surveying: Surveying) -> None:
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 200)
-        self._viewer, self._annotator = viewer, annotator
+        self._viewer, self._annotator, self._surveying = viewer, annotator, surveying
+        self.ruler: tuple[Point, Point] | None = None
         self.camera, self.scenery = Camera(viewer, lambda: QSizeF(self.size()), self), Scenery(viewer)
         self.tool = Tool.SELECT
         self._drag: Drag | None = None
@@ -74,7 +91,7 @@ class Canvas(QWidget):
         self._rest.timeout.connect(self.rested)
         self.rested.connect(lambda: self.show_motion(self._shows_motion))
         self.camera.changed.connect(self._rest.start)
-        for change in (viewer.changed, self.camera.changed):
+        for change in (viewer.changed, self.camera.changed, surveying.changed):
             change.connect(self.update)
 
     @property
@@ -82,7 +99,7 @@ class Canvas(QWidget):
         return self.camera.viewport
 
     def use(self, tool: Tool) -> None:
-        self.tool = tool
+        self.tool, self.ruler = tool, None
         self.tool_changed.emit()
         self.update()
 
@@ -115,6 +132,7 @@ class Canvas(QWidget):
             viewport.draw(painter, self._viewer.picture, self._viewer.tones)
             overlays = Overlays(painter, viewport)
             self.scenery.paint(overlays, self._drag.track_id if self._drag and self._dragged_to else None)
+            paint_measures(overlays, self._surveying, self._viewer.document.project, self._viewer.shown_frame)
             self._paint_gesture(overlays)
             if Layer.MAGNIFIER in self.scenery.layers:
                 paint_magnifier(painter, viewport, self._viewer, self.scenery, self._aim)
@@ -153,6 +171,8 @@ class Canvas(QWidget):
             if self._dragged_to is None:
                 self._viewer.hold()
             self._dragged_to = self._drag.shape(self.viewport.to_frame(position))
+            if self.tool in (Tool.RULER, Tool.LINE):
+                self.ruler = self._drag.start, self.viewport.to_frame(position)
         elif not (self._drag or self._panning):
             hovering = self._drag_from(event)
             x, y = hovering.grip
@@ -171,9 +191,10 @@ class Canvas(QWidget):
         if was_click and event.button() == Qt.MouseButton.LeftButton:
             if (under := self._drag_from(event).track_id) is not None:
                 self._viewer.roster.toggle(under)
-        elif drag and moved and self.tool is Tool.AREA:
-            self.use(Tool.SELECT)
-            self.area_drawn.emit(moved.box)
+        elif drag and (tool := self.tool).sketches:
+            if tool is Tool.CONTROL_POINT or (moved and tool is not Tool.RULER):
+                self.use(Tool.SELECT)
+                self.sketched.emit(tool, drag.start, self.viewport.to_frame(event.position()))
         elif drag and moved:
             if (shape := drag.shape(self.viewport.to_frame(event.position()))) != drag.original:
                 self._attempt(lambda: self._annotator.draw(shape, drag.track_id))
@@ -197,7 +218,7 @@ class Canvas(QWidget):
     def _drag_from(self, event: QMouseEvent) -> Drag:
         viewport, position, selected = self.viewport, event.position(), self._viewer.track
         start = viewport.to_frame(position)
-        if self.tool is Tool.AREA:
+        if self.tool.sketches:
             return Drag(start)
         if selected and (self.tool is Tool.REDRAW or _holds(event, Qt.KeyboardModifier.ShiftModifier)):
             return Drag(start, selected.id)
@@ -215,7 +236,9 @@ class Canvas(QWidget):
         return Drag(start, *best[2:]) if best else Drag(start)
 
     def _paint_gesture(self, overlays: Overlays) -> None:
-        if self._drag and (shape := self._dragged_to):
+        if self.ruler:
+            paint_ruler(overlays, self._surveying, *self.ruler)
+        elif self._drag and (shape := self._dragged_to):
             track = (
                 self._viewer.document.tracks.get(self._drag.track_id)
                 if self._drag.track_id is not None

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QTreeWidget, QTreeWidgetItem
 
 from tracker_core.annotations.rows import has_box
 from tracker_core.errors import WakelineError
+from tracker_core.formats import maps
 from tracker_core.formats.catalogue import FORMATS, PROJECT
 from tracker_core.formats.exchange import Source
 from tracker_core.formats.importing import Import, import_tracks
@@ -32,7 +33,7 @@ class ImportDialog(PreviewDialog):
         self.format.addItem("By its contents")
         for name, title in {
             PROJECT: "Wakeline project",
-            **{n: each.title for n, each in FORMATS.items()},
+            **{n: each.title for n, each in FORMATS.items() if each not in maps.FORMATS},
         }.items():
             self.format.addItem(title, name)
         for name, choice in (("Format", self.format), ("Pixels count from", self.origin)):

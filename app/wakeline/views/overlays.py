@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from tracker_core.analysis.heat import heat
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import Box, Point, RotatedBox, boxes_around, centres
 from tracker_core.tracking import partition
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.results import State, Trace
 from wakeline.views import gestures, theme
-from wakeline.views.heat import heat
 from wakeline.views.viewport import Viewport
 
 _TRAIL_FRAMES, _TRAIL_POINTS = 240, 40
@@ -26,7 +26,9 @@ _LINES = {State.PREDICTED: Qt.PenStyle.DashLine, State.INTERPOLATED: Qt.PenStyle
 
 
 class Overlays:
-    def __init__(self, painter: QPainter, viewport: Viewport) -> None:
+    def __init__(self, painter: QPainter, viewport: Viewport, weight: float = 1) -> None:
+        """`weight` thickens the lines."""
+        self._weight = weight
         self._painter, self.viewport = painter, viewport
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
@@ -137,6 +139,12 @@ class Overlays:
                 self.tag(corner, text, colour)
                 return
 
+    def line(self, points: list[QPointF], colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
+        """Through points of the canvas, with a dark edge so that it shows on any ground."""
+        for pen in ((theme.faded(theme.WELL, 0.6), 3.5, Qt.PenStyle.SolidLine), (QColor(colour), 1.5, style)):
+            self._use(*pen)
+            self._painter.drawPolyline(points)
+
     def cross_hairs(self, point: Point) -> None:
         middle = self.viewport.to_canvas(point)
         self._use(theme.faded(theme.TEXT, 0.8), 1)
@@ -186,7 +194,9 @@ class Overlays:
         self._painter.restore()
 
     def _use(self, colour: QColor, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
-        self._painter.setPen(QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin))
+        self._painter.setPen(
+            QPen(colour, width * self._weight, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.MiterJoin)
+        )
         self._painter.setBrush(Qt.BrushStyle.NoBrush)
 
 

@@ -96,7 +96,7 @@ class Overview(QWidget):
             for track, (x, y) in zip(
                 tracks, view.all_to_canvas(centres(rows["box"])).astype(int).tolist(), strict=True
             ):
-                painter.fillRect(x - 1, y - 1, 3, 3, _colour(theme.colour_name(track)))
+                painter.fillRect(x - 1, y - 1, 3, 3, _colour(track.shade))
             painter.setPen(QPen(QColor(theme.TEXT), 1))
             painter.drawRect(
                 view.rectangle(self._canvas.viewport.area())

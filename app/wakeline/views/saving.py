@@ -44,9 +44,9 @@ def relink(bench: Workbench, question: str = "Where is the clip now?") -> None:
 
 def export_csv(bench: Workbench) -> None:
     if path := dialogs.choose_destination(bench, "Export CSV", suggestion(bench, ".csv"), "CSV"):
-        project = bench.document.project
+        project, clip = bench.document.project, bench.document.clip
         write_in_background(
-            bench, path, lambda progress: library.export(project, None, path, progress=progress)
+            bench, path, lambda progress: library.export(project, clip, path, progress=progress)
         )
 
 

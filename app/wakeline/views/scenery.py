@@ -76,9 +76,7 @@ class Scenery:
         )
         if is_crowded := len(tracks) > _CROWD:
             apart = np.array([track.id in selected for track in tracks]) | is_rotated(rows)
-            overlays.plain_boxes(
-                rows[~apart], [theme.colour_name(track) for track in compress(tracks, ~apart)]
-            )
+            overlays.plain_boxes(rows[~apart], [track.shade for track in compress(tracks, ~apart)])
             tracks, rows = list(compress(tracks, apart)), rows[apart]
         boxes = list(zip(tracks, marks(rows), strict=True))
         if Layer.MAP in self.layers and viewer.match:

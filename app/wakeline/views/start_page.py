@@ -26,6 +26,7 @@ class StartPage(QWidget):
         super().__init__()
         self._leftovers = leftovers
         self.demo_button = _button(actions["demo"], "Open the demo", "primary")
+        self.guided_button = _button(actions["guided_demo"], "Watch the one-minute guided demo")
         row = layouts.row(spacing=56)
         row.addStretch()
         row.addWidget(self._opening_column(actions, recent))
@@ -94,6 +95,7 @@ class StartPage(QWidget):
             theme.label("Harbour and airfield", "name"),
             about,
             self.demo_button,
+            self.guided_button,
         ):
             layout.addWidget(widget)
         return card

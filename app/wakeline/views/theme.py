@@ -25,19 +25,10 @@ STATE_COLOURS = {
     State.INTERPOLATED: VIOLET,
     State.LOST: RED,
 }
-_TRACK_COLOURS = ["#3ee6cf", "#ffd84d", "#ff7eb6", "#6cb8ff", "#a6f05c", "#ff9a5c", "#c9a7ff", "#f2f5f8"]
-
-
-def track_colour(track_id: int) -> QColor:
-    return QColor(_TRACK_COLOURS[(track_id - 1) % len(_TRACK_COLOURS)])
 
 
 def colour_of(track: Track) -> QColor:
-    return QColor(colour_name(track))
-
-
-def colour_name(track: Track) -> str:
-    return track.colour or _TRACK_COLOURS[(track.id - 1) % len(_TRACK_COLOURS)]
+    return QColor(track.shade)
 
 
 def plain_tip(text: str) -> str:

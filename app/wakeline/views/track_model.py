@@ -62,7 +62,7 @@ class TrackModel(QAbstractTableModel):
 
 def _name(track: Track, role: int) -> Any:
     if role == Role.DecorationRole:
-        return _swatch(theme.colour_name(track))
+        return _swatch(track.shade)
     if role == Role.ToolTipRole:
         facts = [track.name, f"Frames {track.span.start} to {track.span.stop - 1}"]
         return theme.plain_tip(

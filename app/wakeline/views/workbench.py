@@ -8,8 +8,10 @@ from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from tracker_core.annotations.rows import is_seen
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Box
+from tracker_core.geometry import Box, Point
+from tracker_core.tracking.settings import Target
 from wakeline.views import layouts
 from wakeline.views.canvas import Canvas, Tool
 from wakeline.views.compare import ComparePanel
@@ -17,9 +19,13 @@ from wakeline.views.display_panel import DisplayPanel
 from wakeline.views.fine_tune import FineTunePanel
 from wakeline.views.importing import ImportDialog
 from wakeline.views.inspector import Inspector
+from wakeline.views.measure import MeasurePanel
+from wakeline.views.measure.scale_dialog import PlaceDialog
+from wakeline.views.measure.table import SurveyTable
 from wakeline.views.overview import Overview
 from wakeline.views.preview_dialog import PreviewDialog
 from wakeline.views.review_panel import ReviewPanel
+from wakeline.views.stage import Stage, guide
 from wakeline.views.task_panel import TaskPanel
 from wakeline.views.track_details import TrackDetails
 from wakeline.views.track_list import TrackList
@@ -32,6 +38,7 @@ from wakeline.workspace.keeping import Keeper
 from wakeline.workspace.opening import Opened
 from wakeline.workspace.repairs import Repairs
 from wakeline.workspace.reviewing import Reviewer
+from wakeline.workspace.surveying import Surveying
 from wakeline.workspace.trackers import Trackers
 from wakeline.workspace.tracking import Tracking
 from wakeline.workspace.viewer import Viewer
@@ -55,11 +62,13 @@ class Workbench(QSplitter):
         self.roster, self.annotator = self.viewer.roster, Annotator(self.viewer)
         self.tracking, self.chores = Tracking(self.viewer, self), Chores(self)
         self.repairs = Repairs(self.document, lambda: self.tracking.settings, self)
+        self.surveying = Surveying(self.document, self)
+        self.measure = MeasurePanel(self.viewer, self.surveying)
         self.areas = Areas(self.document, self)
         self.reviewer = Reviewer(self.viewer, self)
         self.track_list, self.canvas = (
             TrackList(self.viewer, self.annotator),
-            Canvas(self.viewer, self.annotator),
+            Canvas(self.viewer, self.annotator, self.surveying),
         )
         self.overview, self.transport = (
             Overview(self.viewer, self.canvas),
@@ -83,6 +92,10 @@ class Workbench(QSplitter):
     @cached_property
     def display_panel(self) -> DisplayPanel:
         return DisplayPanel(self.viewer, self.canvas)
+
+    @cached_property
+    def survey_table(self) -> SurveyTable:
+        return SurveyTable(self.canvas, self.viewer, self.surveying)
 
     @property
     def is_moving(self) -> bool:
@@ -140,6 +153,20 @@ class Workbench(QSplitter):
         except WakelineError as error:
             self.failed.emit(str(error))
 
+    def present(self, *, guided: bool = False) -> None:
+        """The selected target, from its first sighting."""
+        track = self.viewer.track
+        if not track or not len(seen := track.rows[is_seen(track.rows)]):
+            raise WakelineError("Select a track to present.")
+        self.stop()
+        self.viewer.hold()
+        target = Target(
+            Box(*seen["box"][0].tolist()), int(seen["frame"][0]), guide.LAST_FRAME if guided else None
+        )
+        stage = Stage(self.canvas, self.document.clip, target, self.viewer.fps, track.name, guided=guided)
+        stage.failed.connect(self.failed)
+        stage.showFullScreen()
+
     def edit_details(self) -> None:
         TrackDetails(self.viewer, self.canvas).ask()
 
@@ -153,10 +180,32 @@ class Workbench(QSplitter):
             panel.shut_down()
         for dialog in self.findChildren(PreviewDialog):
             dialog.reject()
-        working = self.areas, self.chores, self.repairs, self.tracking, self.review.sheet.crops, self.viewer
+        for stage in self.findChildren(Stage):
+            stage.close()
+        working = (
+            self.surveying,
+            self.areas,
+            self.chores,
+            self.repairs,
+            self.tracking,
+            self.review.sheet.crops,
+            self.viewer,
+        )
         for part in (*working, self.keeper, self.document.clip):
             part.close()
         self.document.history.blockSignals(True)  # It would announce its own destruction.
+
+    def _take_sketch(self, tool: Tool, start: Point, end: Point) -> None:
+        frame = self.viewer.shown_frame
+        if tool is Tool.AREA:
+            self.mark_area(Box.between(start, end))
+        elif tool is Tool.CONTROL_POINT:
+            if (place := PlaceDialog(self.canvas)).ask():
+                self.surveying.add_control_point(end, frame, place.lon, place.lat)
+        elif tool is Tool.LINE and start != end:
+            self.surveying.add_zone([start, end], frame)
+        elif Box.between(start, end).extent:
+            self.surveying.add_zone([start, (end[0], start[1]), end, (start[0], end[1])], frame)
 
     def _lay_out(self) -> None:
         left, middle = QWidget(), QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
@@ -172,6 +221,7 @@ class Workbench(QSplitter):
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(self.inspector, "Inspector")
         self.tabs.addTab(self.review, "Review")
+        self.tabs.addTab(self.measure, "Measure")
         for widget in (left, middle, self.tabs):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)
@@ -192,9 +242,17 @@ class Workbench(QSplitter):
         self.reviewer.arrived.connect(lambda: self.tabs.setCurrentWidget(self.review))
         for teller in (self.reviewer, self.areas):
             teller.told.connect(self.told)
-        self.canvas.area_drawn.connect(self.mark_area)
+        self.canvas.sketched.connect(self._take_sketch)
         self.canvas.refused.connect(self.failed)
-        for part in (self.viewer, self.tracking, self.repairs, self.chores, self.keeper, self.areas):
+        for part in (
+            self.viewer,
+            self.tracking,
+            self.repairs,
+            self.chores,
+            self.keeper,
+            self.areas,
+            self.surveying,
+        ):
             part.failed.connect(self.failed)
         history = self.document.history
         for change in (

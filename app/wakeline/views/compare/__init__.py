@@ -4,12 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QPushButton
 
+from tracker_core.annotations.track import shade_of
 from tracker_core.errors import WakelineError
 from tracker_core.evaluation.comparison import Comparison
 from tracker_core.evaluation.report import write_report
-from wakeline.views import dialogs, layouts, theme
+from wakeline.views import dialogs, layouts
 from wakeline.views.canvas import Canvas
 from wakeline.views.compare.choices import Choices
 from wakeline.views.compare.plots import ComparisonPlots
@@ -56,13 +58,13 @@ class ComparePanel(TaskPanel):
 
     def show_result(self, comparison: Comparison) -> None:
         self.comparison, scores = comparison, comparison.scores()
-        colours = [theme.track_colour(number) for number in range(2, len(scores) + 2)]
+        colours = [QColor(shade_of(number)) for number in range(2, len(scores) + 2)]
         self.table.show_scores(scores, colours)
         self.plots.show_comparison(comparison, scores, colours)
         self.export_button.setEnabled(True)
         self.status.setText(f"{len(comparison.truths)} target(s), one pass from each first box")
         self._guests = [
-            Guest(theme.track_colour(0), each.boxes, is_truth=True) for each in comparison.truths.values()
+            Guest(QColor(shade_of(0)), each.boxes, is_truth=True) for each in comparison.truths.values()
         ]
         for colour, results in zip(colours, comparison.results.values(), strict=True):
             self._guests += [Guest(colour, each.boxes, is_truth=False) for each in results.values()]

@@ -5,10 +5,10 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from tracker_core.analysis.heat import heat
 from tracker_core.geometry import Box
 from tracker_core.tracking.matches import MasMatch, Match, McaMatch
 from wakeline.views import theme
-from wakeline.views.heat import heat
 from wakeline.views.inspector.tiles import BarTile, ImageTile, Tile
 
 _PROPOSALS_SHOWN = 8

@@ -1,4 +1,4 @@
-"""One colour scale for every map, in the inspector and on the canvas."""
+"""One colour scale for every map, wherever it is shown."""
 
 import cv2
 import numpy as np

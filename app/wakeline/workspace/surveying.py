@@ -1,0 +1,144 @@
+"""Keeping the measurements up with the document, in the background, while something shows them."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+
+from tracker_core.analysis.scale import SPEED_UNITS, Scale, bearings
+from tracker_core.analysis.survey import Survey
+from tracker_core.annotations.project import Project, Zone
+from tracker_core.geometry import Floats, Point
+from tracker_core.media.clip import Clip
+from tracker_core.media.georeference import ControlPoint
+from wakeline.workspace.document import Document
+from wakeline.workspace.task import Task
+
+_SETTLING_MS = 200
+
+
+class Surveying(QObject):
+    changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document = document
+        self.survey: Survey | None = None
+        """The latest, which may be a moment behind the document."""
+        self.scale = Scale.of(document.project)
+        self.drift: Floats = np.zeros((0, 2))
+        self.watchers: list[Callable[[], bool]] = []
+        """Each says whether it is showing measurements."""
+        self.task: Task | None = None
+        self._is_stale, self._basis = True, self._facts()
+        self._timer = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._timer.timeout.connect(self.refresh)
+        document.changed.connect(self._outdate)
+
+    @property
+    def unit(self) -> str:
+        stored = str(QSettings().value("units", "", str))
+        return stored if stored in SPEED_UNITS else next(iter(SPEED_UNITS))
+
+    @property
+    def is_current(self) -> bool:
+        return not self._is_stale and self.task is None
+
+    def choose_unit(self, unit: str) -> None:
+        QSettings().setValue("units", unit)
+        self.changed.emit()
+
+    def drift_on(self, frame: int) -> Point:
+        x, y = self.drift[min(frame, len(self.drift) - 1)].tolist() if len(self.drift) else (0, 0)
+        return x, y
+
+    def describe_step(self, start: Point, end: Point) -> str:
+        """What a ruler reads."""
+        step = self.scale.usual @ np.subtract(end, start)
+        return f"{math.hypot(*step):,.1f} {self.scale.length_unit}   {bearings(step):.0f}°"
+
+    def add_zone(self, points: list[Point], frame: int) -> None:
+        zones, kind = self._document.project.zones, "Line" if len(points) == 2 else "Zone"
+        name = next(
+            name for n in range(1, len(zones) + 2) if (name := f"{kind} {n}") not in (z.name for z in zones)
+        )
+        self._on_the_ground(
+            points,
+            frame,
+            lambda own: self._document.edit(
+                f"Draw {kind}", zones=(*self._document.project.zones, Zone(name, own))
+            ),
+        )
+
+    def add_control_point(self, point: Point, frame: int, lon: float, lat: float) -> None:
+        def add(own: tuple[Point, ...]) -> None:
+            points = *self._document.project.control_points, ControlPoint(*own[0], lon, lat)
+            self._document.edit("Add Control Point", control_points=points)
+
+        self._on_the_ground([point], frame, add)
+
+    def refresh(self) -> None:
+        project = self._document.project
+        is_wanted = project.zones or project.control_points or any(watches() for watches in self.watchers)
+        if self._is_stale and is_wanted and not (self.task or self._document.live):
+            self._is_stale = False
+            self._start(partial(_survey, project, self._document.clip, self.survey), self._arrived)
+
+    def close(self) -> None:
+        self._timer.stop()
+        for task in self.findChildren(Task):
+            task.abandon()
+
+    def _on_the_ground(
+        self, points: list[Point], frame: int, use: Callable[[tuple[Point, ...]], None]
+    ) -> None:
+        """Takes points of a frame back to frame 0, once the drift between the two is known."""
+        project, clip, earlier = self._document.project, self._document.clip, self.survey
+
+        def work(task: Task) -> tuple[Point, ...]:
+            x, y = (
+                Survey(project, clip, task.stage("Measuring the drift"), earlier, until=frame)
+                .drift[frame]
+                .tolist()
+            )
+            return tuple((px - x, py - y) for px, py in points)
+
+        self._start(work, use)
+
+    def _start(self, work: Callable[[Task], object], done: Callable[..., None]) -> None:
+        task = self.task = Task(work, self)
+        task.ended.connect(partial(self._ended, task))
+        task.succeeded.connect(done)
+        task.failed.connect(self.failed)
+        task.begin()
+
+    def _ended(self, task: Task) -> None:
+        self.task = None if self.task is task else self.task
+        self._timer.start()
+
+    def _facts(self) -> tuple[object, ...]:
+        project = self._document.project
+        return project.fps, project.gsd, project.control_points, project.clip.path
+
+    def _outdate(self) -> None:
+        self._is_stale = True
+        self._timer.start()
+        if self._basis != (basis := self._facts()):
+            self._basis, self.scale = basis, Scale.of(self._document.project)
+            self.changed.emit()
+
+    def _arrived(self, survey: Survey) -> None:
+        self.survey, self.drift = survey, survey.drift
+        self.changed.emit()
+
+
+def _survey(project: Project, clip: Clip, earlier: Survey | None, task: Task) -> Survey:
+    is_marked = project.zones or project.control_points
+    survey = Survey(
+        project, clip, task.stage("Measuring"), earlier, until=project.clip.frames - 1 if is_marked else 0
+    )
+    survey.all()
+    return survey.finished()

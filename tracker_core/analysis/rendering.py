@@ -1,0 +1,165 @@
+"""An H.264 video, or a still, with boxes, trails, labels, a magnified inset and the tracker's map."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from tracker_core.analysis.heat import heat
+from tracker_core.analysis.painting import WHITE, Sheet, colour_of
+from tracker_core.analysis.scale import Scale
+from tracker_core.annotations.project import Project
+from tracker_core.annotations.rows import has_box
+from tracker_core.annotations.track import Track
+from tracker_core.errors import WakelineError
+from tracker_core.files import replacing
+from tracker_core.geometry import Box, Frame, Image, centres, check_box
+from tracker_core.media.clip import Clip
+from tracker_core.media.lazy import BlankFrame
+from tracker_core.media.read_ahead import read_ahead
+from tracker_core.progress import Progress
+
+if TYPE_CHECKING:
+    from tracker_core.tracking.replay import Replay
+
+_LARGEST, _SMALLEST_HEIGHT = (1920, 1080), 720
+_TRAIL_FRAMES, _TRAIL_STEP = 240, 5
+_MOST_LABELS = 60
+_PLAYBACK_FPS = 25
+_BT601 = 6
+"""FFmpeg's number for the matrix that OpenCV converts by."""
+
+
+@dataclass(frozen=True)
+class Look:
+    trails: bool = True
+    labels: bool = True
+    inset: int | None = None
+    """The track that is magnified."""
+    maps: bool = False
+    """Whether the inset's track has its response map under it."""
+    area: Box | None = None
+    """By default the project's area of interest, or else the whole frame."""
+
+
+class Renderer:
+    """What is larger than 1920×1080 is reduced to fit, and what is under 720 px high is enlarged."""
+
+    def __init__(self, project: Project, clip: Clip, look: Look) -> None:
+        self._project, self._clip, self._look, self._scale = project, clip, look, Scale.of(project)
+        self._tracks = [track for track in project.tracks.values() if track.shown and not track.proposed]
+        if look.inset is not None and look.inset not in project.tracks:
+            raise WakelineError(f"there is no track {look.inset} to magnify")
+        if look.maps and (look.inset is None or not project.tracks[look.inset].runs):
+            raise WakelineError("maps need a magnified track that was tracked in this project")
+        area = look.area or project.area or Box(0, 0, clip.width, clip.height)
+        check_box(area, clip.width, clip.height)
+        self._area = area.pixels_within(clip.width, clip.height)
+        zoom = min(max(1, _SMALLEST_HEIGHT / self._area.h), *np.divide(_LARGEST, self._area[2:]))
+        self.size = max(round(self._area.w * zoom / 2), 1) * 2, max(round(self._area.h * zoom / 2), 1) * 2
+        self._replay: Replay | None = None
+
+    def still(self, index: int, path: Path) -> None:
+        with self._clip.reader() as reader, replacing(path) as scratch:
+            scratch.write_bytes(
+                cv2.imencode(".png", self._picture(index, reader.view(index), reader))[1].data
+            )
+
+    def video(self, frames: range, path: Path, progress: Progress) -> None:
+        """At the clip's own mean rate. One frame is encoded while the next is drawn."""
+        import av
+
+        rate = Fraction(self._clip.fps or self._project.fps or _PLAYBACK_FPS).limit_denominator(1001)
+        with (
+            replacing(path) as scratch,
+            av.open(f"file:{scratch}", "w", "mp4", options={"movflags": "faststart"}) as container,
+            ThreadPoolExecutor(1, "encoder") as encoder,
+            closing(read_ahead(self._clip, frames)) as images,
+            self._clip.reader(urgent=True) as for_maps,
+        ):
+            stream = container.add_stream("libx264", rate, {"preset": "superfast", "crf": "20"})
+            (stream.width, stream.height), stream.pix_fmt, stream.thread_type = self.size, "yuv420p", "AUTO"
+            stream.codec_context.colorspace = _BT601
+
+            def encode(picture: Image) -> None:
+                planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+                container.mux(
+                    stream.encode(av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), "yuv420p"))
+                )
+
+            encoding: Future[None] = encoder.submit(lambda: None)
+            for index, image in zip(frames, images, strict=True):
+                progress(index - frames.start, len(frames))
+                frame = BlankFrame(self._clip.width, self._clip.height) if image is None else image
+                picture = self._picture(index, frame, for_maps)
+                encoding.result()
+                encoding = encoder.submit(encode, picture)
+            encoding.result()
+            container.mux(stream.encode())
+
+    def _picture(self, index: int, frame: Frame, clip: Clip) -> Image:
+        sheet, area = Sheet(frame, self._area, self.size), self._area
+        marks = [
+            (track, mark)
+            for track in self._tracks
+            if (mark := track.at(index))
+            and mark.box
+            and mark.box.moved(-area.x, -area.y).overlaps_frame(area.w, area.h)
+        ]
+        for track, mark in marks:
+            if self._look.trails:
+                _draw_trail(sheet, track, index)
+            sheet.box(mark, colour_of(track))
+        for track, mark in marks if self._look.labels and len(marks) <= _MOST_LABELS else []:
+            assert mark.box
+            sheet.tag(track.name, sheet.place(mark.box[:2]) - (2, 7 * sheet.unit), colour_of(track))
+        sheet.scale_bar(self._scale)
+        seconds = self._project.time(index)
+        sheet.tag(
+            f"Frame {index}" + ("" if seconds is None else f" · {seconds:.1f} s"),
+            (self.size[0], self.size[1]),
+        )
+        if self._look.inset is not None:
+            self._draw_inset(sheet, self._project.tracks[self._look.inset], index, frame, clip)
+        return sheet.pixels
+
+    def _draw_inset(self, sheet: Sheet, track: Track, index: int, frame: Frame, clip: Clip) -> None:
+        if not (mark := track.at(index)) or not mark.box:
+            return
+        side, margin = min(self.size) // 3, round(12 * sheet.unit)
+        reach = 2.4 * float(np.nanmedian(track.rows["box"][:, 2:].max(axis=1))) + 24
+        inset = Sheet(frame, Box.around(mark.box.centre, reach, reach), (side, side))
+        inset.unit = sheet.unit
+        inset.box(mark, colour_of(track))
+        inset.tag(f"{track.name} · {mark.condition}", (0, side), colour_of(track))
+        tiles = [inset.pixels, *([self._map(track, index, frame, clip, side)] if self._look.maps else [])]
+        # It keeps to the side that the track is mostly not on, and so does not jump.
+        usual = sheet.place(np.nanmean(centres(track.rows["box"]), axis=0))
+        x = margin if usual[0] > self.size[0] / 2 else self.size[0] - side - margin
+        for row, tile in enumerate(tiles):
+            framed = cv2.copyMakeBorder(tile, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=WHITE)
+            sheet.paste(framed, x, margin + row * (side + margin))
+
+    def _map(self, track: Track, index: int, frame: Frame, clip: Clip, side: int) -> Image:
+        from tracker_core.tracking.replay import Replay
+
+        if (run := track.run_at(index)) is None or isinstance(frame, BlankFrame):
+            return np.zeros((side, side, 3), np.uint8)
+        if self._replay is None or self._replay.run is not run:
+            self._replay = Replay(clip, run)
+        colours = np.ascontiguousarray(heat(self._replay.match(index, frame).logits)[..., 2::-1])
+        return cv2.resize(colours, (side, side), interpolation=cv2.INTER_CUBIC)
+
+
+def _draw_trail(sheet: Sheet, track: Track, index: int) -> None:
+    """On the ground as it lies in this frame, up to the edge of the box."""
+    rows = track.between(index - _TRAIL_FRAMES, index)
+    places = (centres(rows["box"]) + track.ground_shifts(rows))[has_box(rows)][::-_TRAIL_STEP]
+    is_clear = np.logical_or.accumulate((np.abs(places - places[0]) > rows["box"][-1, 2:] / 2).any(axis=1))
+    if is_clear.sum() > 1:
+        sheet.line(sheet.place(places[is_clear]), colour_of(track))
