@@ -84,7 +84,7 @@ def main() -> None:
         scene = harbour_job(seed)
         clip = DecodedClip("harbour", [scene.render(frame) for frame in range(scene.frames)])
         project = track(clip, [Target(scene.box(mover, 0)) for mover in scene.movers])
-        for mover, measured in zip(scene.movers, Survey(project).all(), strict=True):
+        for mover, measured in zip(scene.movers, Survey(project, clip).all(), strict=True):
             add_errors(errors, mover, measured)
     print_errors(errors)
     with tempfile.TemporaryDirectory() as folder:

@@ -62,6 +62,14 @@ def test_speed_and_course_are_over_the_ground_and_an_anchored_ship_stands(tracke
     assert not anchored.speeds.any() and math.isnan(anchored.course.value) and anchored.distance.value == 0
 
 
+def test_a_run_that_took_a_wake_for_the_ground_does_not_change_the_speed(tracked, lane_folder):
+    (run,) = tracked.tracks[1].runs.values()
+    steps = run.steps.copy()
+    steps["offset"][:, 0] += 0.5 * steps["frame"]
+    misled = replace(tracked, tracks={1: replace(tracked.tracks[1], runs={1: replace(run, steps=steps)})})
+    assert Survey(misled, open_clip(lane_folder)).all()[0].speed.value == pytest.approx(18, rel=0.02)
+
+
 def test_a_stop_and_a_turn_are_found_where_they_are():
     frames = np.arange(400)
     (found,) = measured(

@@ -32,9 +32,9 @@ def test_csv_has_a_row_for_each_frame_of_a_span(opened, tmp_path):
 
 def test_speed_and_course_are_over_the_ground(opened, tmp_path):
     # The box stands still while the ground moves right, so the target is going left.
-    project, clip = opened
+    project, _ = opened
     project.fps, project.gsd, project.tracks = 10, 0.5, {1: Track(1).with_run(run_over(1, 9))}
-    export(project, clip, tmp_path / "out.csv")
+    assert "without the clip" in export(project, None, tmp_path / "out.csv")[0]
     tails = [line.split(",")[-5:-3] for line in (tmp_path / "out.csv").read_text("utf-8").splitlines()]
     assert tails == [
         ["speed_mps", "course_deg"],

@@ -1,16 +1,19 @@
 """How far the ground has moved in the picture since frame 0."""
 
 from collections.abc import Iterable
-from contextlib import closing
+from itertools import pairwise
 
 import numpy as np
 
 from tracker_core.annotations.track import Track
-from tracker_core.geometry import Box, Floats, true_stretches
+from tracker_core.geometry import Floats
 from tracker_core.media.clip import Clip
-from tracker_core.media.read_ahead import read_ahead
 from tracker_core.progress import Progress
-from tracker_core.scene.camera import CameraMotion
+from tracker_core.scene.registration import flow_at, flow_if_known, grey
+
+_STRIDE = 16
+_AGREEMENT = 0.25
+"""Pixels between two probes."""
 
 
 def moves_of(tracks: Iterable[Track], frames: int) -> Floats:
@@ -24,16 +27,46 @@ def moves_of(tracks: Iterable[Track], frames: int) -> Floats:
     return sums / np.where(counts, counts, np.nan)[:, None]
 
 
-def measure_missing(moves: Floats, clip: Clip, progress: Progress) -> None:
-    """Fills in from the pictures what no run has measured."""
-    middle = Box.around((clip.width / 2, clip.height / 2), 1, 1)
-    for start, stop in true_stretches(np.isnan(moves[:, 0])):
-        camera, before = None, (0.0, 0.0)
-        with closing(read_ahead(clip, frames := range(start - 1, stop))) as images:
-            for index, image in zip(frames, images, strict=True):
-                progress(index, len(moves))
-                offset = camera.advance(image, middle) if camera and image is not None else before
-                camera = camera or (None if image is None else CameraMotion(image, middle))
-                if index >= start:
-                    moves[index] = np.subtract(offset, before)
-                before = offset
+class GroundFlows:
+    """The whole frame's motion, from each probed frame to the next. A run measures it only near its target,
+    and can take the wake of a neighbour for the ground."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._size = width, height
+        self._frames, self._flows = [0], list[Floats]()
+
+    def extended(self, clip: Clip, last: int, progress: Progress) -> "GroundFlows":
+        if last <= self._frames[-1]:
+            return self
+        longer = GroundFlows(*self._size)
+        longer._frames, longer._flows, before = list(self._frames), list(self._flows), None
+        with clip.reader() as reader:
+            for index in dict.fromkeys([*range(self._frames[-1], last, _STRIDE), last]):
+                progress(index, last)
+                if (image := reader.view_if_whole(index)) is None:
+                    continue
+                now = grey(image[:, :])
+                if index > longer._frames[-1]:
+                    longer._frames.append(index)
+                    longer._flows.append(
+                        np.full((1, 1, 2), np.nan) if before is None else flow_if_known(before, now)
+                    )
+                before = now
+        return longer
+
+    def corrected(self, moves: Floats, places: Floats | None = None) -> Floats:
+        """Moves from frame to frame, made to add up to the flows at a place on each frame, or to the usual
+        ones."""
+        is_measured, moves = np.isfinite(moves[:, 0]), np.nan_to_num(moves)
+        for (first, last), flow in zip(pairwise(self._frames), self._flows, strict=True):
+            whole = (
+                np.median(flow, axis=(0, 1)) if places is None else flow_at(flow, places[first], self._size)
+            )
+            between = slice(first + 1, last + 1)
+            miss = whole - moves[between].sum(axis=0)
+            # A run that agrees is the finer of the two, since it keeps one reference for longer.
+            if np.isfinite(miss).all() and (
+                np.abs(miss).max() > _AGREEMENT or not is_measured[between].all()
+            ):
+                moves[between] += miss / (last - first)
+        return moves

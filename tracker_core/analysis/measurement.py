@@ -14,6 +14,8 @@ from tracker_core.annotations.rows import has_box, is_rotated, is_seen
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import Floats, centres, true_stretches
 
+_DRIFT_ERRORS = 0.004, 0.0012
+"""Pixels a frame: as the clip alone gives the drift, and with a run's help."""
 _95 = 1.96
 _STANDING, _CRAWL = 3.0, 0.02
 """A speed within so many deviations of nothing, or under so many pixels a frame, is none."""
@@ -80,7 +82,9 @@ class Measurement:
         """`drift` and `times` have a row for each frame of the clip."""
         rows = track.rows[has_box(track.rows)]
         frames, seen = rows["frame"], is_seen(rows)
-        path = smooth(frames, times[frames], centres(rows["box"]) - drift[frames], seen)
+        path = smooth(
+            frames, times[frames], centres(rows["box"]) - drift[frames], seen, _DRIFT_ERRORS[bool(track.runs)]
+        )
         to_metres = scale.at(tuple(path.places[len(rows) // 2].tolist()))
         pixel, velocities = math.sqrt(abs(np.linalg.det(to_metres))), path.velocities @ to_metres.T
         speeds, errors = np.hypot(*velocities.T), path.velocity_errors * pixel

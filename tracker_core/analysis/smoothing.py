@@ -18,8 +18,8 @@ _GUESSED = 0.01
 _LEAST_NOISE, _UNKNOWN_NOISE = 0.03, 0.7
 _WANDER_LAG, _MEMORY = 10, 3.0
 """Frames. A tracker's error is not new on every frame, so a window holds fewer measurements than frames."""
-_DRIFT_ERROR, _SHAPE_ERROR = 0.0012, 0.002
-"""Pixels a frame, in the camera's drift; and a share of the speed, as a box creeps along its target."""
+_SHAPE_ERROR = 0.002
+"""A share of the speed, as a box creeps along its target."""
 _MANOEUVRE = 0.002
 """The share of its speed by which an unseen target may have changed it, for each frame since it was seen."""
 
@@ -32,8 +32,9 @@ class Smooth(NamedTuple):
     """Standard deviations along either axis."""
 
 
-def smooth(frames: np.ndarray, times: Floats, places: Floats, seen: np.ndarray) -> Smooth:
-    """In pixels and the units of `times`. The velocity of a lone place is NaN."""
+def smooth(frames: np.ndarray, times: Floats, places: Floats, seen: np.ndarray, drift_error: float) -> Smooth:
+    """In pixels and the units of `times`, but `drift_error` is in pixels a frame. The velocity of a lone
+    place is NaN."""
     if len(frames) < 2 or times[-1] <= times[0]:
         return Smooth(places, places * np.nan, np.full(len(frames), _UNKNOWN_NOISE), frames * np.nan)
     a_frame, noise = (times[-1] - times[0]) / (frames[-1] - frames[0]), _noise(frames[seen], places[seen])
@@ -52,7 +53,7 @@ def smooth(frames: np.ndarray, times: Floats, places: Floats, seen: np.ndarray) 
     )
     speeds, unseen_for = np.hypot(*velocities[best].T), _frames_to_a_sighting(frames, seen)
     guessing = _MANOEUVRE * unseen_for * speeds
-    parts = errors[best], bias, np.full(len(frames), _DRIFT_ERROR / a_frame), _SHAPE_ERROR * speeds, guessing
+    parts = errors[best], bias, np.full(len(frames), drift_error / a_frame), _SHAPE_ERROR * speeds, guessing
     # A place follows the narrowest window, which cuts no corner.
     astray = np.hypot(
         np.nan_to_num(place_errors[0], nan=1) * noise, np.nan_to_num(guessing) * unseen_for * a_frame

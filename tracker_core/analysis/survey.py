@@ -4,20 +4,19 @@ from functools import cached_property
 
 import numpy as np
 
-from tracker_core.analysis.drift import measure_missing, moves_of
+from tracker_core.analysis.drift import GroundFlows, moves_of
 from tracker_core.analysis.measurement import Measurement
 from tracker_core.analysis.scale import Scale
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import has_box
 from tracker_core.annotations.track import Track
-from tracker_core.geometry import Floats
+from tracker_core.geometry import Floats, centres
 from tracker_core.media.clip import Clip
 from tracker_core.progress import Progress, unwatched
 
 
 class Survey:
-    """The camera's drift is what a track's own runs measured round it; else what the others' did; else it is
-    measured from the clip."""
+    """The camera's drift is measured on the clip, and its finer shaking is taken from the runs."""
 
     def __init__(
         self,
@@ -33,9 +32,17 @@ class Survey:
         self._needed = max([until + 1, *(track.span.stop for track in project.tracks.values())])
         self.project, self.scale, self._progress = project, Scale.of(project), progress
         self._clip = None if clip is None or clip.is_missing else clip
-        self._earlier_moves = earlier._measured_moves if earlier else None
-        self._measured_moves: Floats | None = None
-        is_alike = earlier is not None and earlier.scale == self.scale
+        is_same_clip = earlier is not None and earlier.project.clip == project.clip
+        self._known_flows: GroundFlows = (
+            earlier._known_flows
+            if earlier and is_same_clip
+            else GroundFlows(project.clip.width, project.clip.height)
+        )
+        is_alike = (
+            is_same_clip
+            and earlier is not None
+            and (earlier.scale, earlier._clip is None) == (self.scale, self._clip is None)
+        )
         self._known: dict[Track, Measurement] = {}
         if earlier and is_alike:
             self._known = {t: earlier._known[t] for t in project.tracks.values() if t in earlier._known}
@@ -47,20 +54,21 @@ class Survey:
 
     @property
     def drift(self) -> Floats:
-        """For each frame. Past the last track it stays as it was."""
-        return np.nancumsum(self._moves, axis=0)
+        """For each frame, over the frame as a whole."""
+        return self._flows.corrected(self._moves).cumsum(axis=0)
 
     @property
     def notes(self) -> list[str]:
-        unknown = np.isnan(self._moves[: self._needed]).any()
-        return [
-            "without the clip the camera's drift is not known on all frames, and is taken as none there"
-        ] * bool(unknown)
+        return [] if self._clip else ["without the clip, only the runs' rough measure of drift is removed"]
 
     def of(self, track: Track) -> Measurement:
         if track not in self._known:
             own = moves_of([track], len(self._moves))
-            drift = np.nancumsum(np.where(np.isnan(own), self._moves, own), axis=0)
+            rows, frames = track.rows[has_box(track.rows)], np.arange(len(own))
+            places = np.column_stack(
+                [np.interp(frames, rows["frame"], axis) for axis in centres(rows["box"]).T]
+            )
+            drift = self._flows.corrected(np.where(np.isnan(own), self._moves, own), places).cumsum(axis=0)
             self._known[track] = Measurement.of(track, drift, self._times, self.scale)
         return self._known[track]
 
@@ -77,15 +85,15 @@ class Survey:
 
     def finished(self) -> "Survey":
         """With the drift found, so that it will neither read the clip nor report progress again."""
-        _, self._progress = self._moves, unwatched
+        _, self._progress = self._flows, unwatched
         return self
 
     @cached_property
     def _moves(self) -> Floats:
-        moves = moves_of(self.project.tracks.values(), self.project.clip.frames)
+        return moves_of(self.project.tracks.values(), self.project.clip.frames)
+
+    @cached_property
+    def _flows(self) -> GroundFlows:
         if self._clip:
-            if self._earlier_moves is not None and len(self._earlier_moves) == len(moves):
-                moves = np.where(np.isnan(moves), self._earlier_moves, moves)
-            measure_missing(moves[: self._needed], self._clip, self._progress)
-            self._measured_moves = moves
-        return moves
+            self._known_flows = self._known_flows.extended(self._clip, self._needed - 1, self._progress)
+        return self._known_flows
