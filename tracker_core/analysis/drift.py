@@ -12,8 +12,8 @@ from tracker_core.progress import Progress
 from tracker_core.scene.registration import flow_at, flow_if_known, grey
 
 _STRIDE = 16
-_AGREEMENT = 0.25
-"""Pixels between two probes."""
+_ASTRAY = 1.2
+"""Pixels between two probes, and well over the flows' own error."""
 
 
 def moves_of(tracks: Iterable[Track], frames: int) -> Floats:
@@ -58,15 +58,17 @@ class GroundFlows:
         """Moves from frame to frame, made to add up to the flows at a place on each frame, or to the usual
         ones."""
         is_measured, moves = np.isfinite(moves[:, 0]), np.nan_to_num(moves)
+        misses = []
         for (first, last), flow in zip(pairwise(self._frames), self._flows, strict=True):
             whole = (
                 np.median(flow, axis=(0, 1)) if places is None else flow_at(flow, places[first], self._size)
             )
             between = slice(first + 1, last + 1)
-            miss = whole - moves[between].sum(axis=0)
-            # A run that agrees is the finer of the two, since it keeps one reference for longer.
-            if np.isfinite(miss).all() and (
-                np.abs(miss).max() > _AGREEMENT or not is_measured[between].all()
-            ):
-                moves[between] += miss / (last - first)
+            if np.isfinite(whole).all():
+                misses.append((between, whole - moves[between].sum(axis=0), is_measured[between].all()))
+        # A run is the finer of the two, since it keeps one reference for longer, unless it has gone astray.
+        is_astray = any(by_run and np.abs(miss).max() > _ASTRAY for _, miss, by_run in misses)
+        for between, miss, by_run in misses:
+            if is_astray or not by_run:
+                moves[between] += miss / (between.stop - between.start)
         return moves

@@ -2,7 +2,11 @@
 one."""
 
 import threading
+import time
 from collections.abc import Callable
+
+_PAUSE = 0.25
+"""Seconds. After a shorter rest a reader is still at work, and to evict it would cost it a seek a frame."""
 
 
 class Turns:
@@ -12,13 +16,17 @@ class Turns:
         self._changed = threading.Condition()
         self._holder: object = None
         self._evict: Callable[[], None] | None = None
-        self._is_resting = True
+        self._is_resting, self._free_at = True, 0.0
 
     def take(self, reader: object, evict: Callable[[], None]) -> None:
         """`evict` closes the reader's decoder. It is called on another thread, and only while the reader
         rests."""
         with self._changed:
-            self._changed.wait_for(lambda: self._is_resting or self._holder is reader)
+            while self._holder not in (reader, None):
+                pause = self._free_at - time.monotonic() if self._is_resting else None
+                if pause is not None and pause <= 0:
+                    break
+                self._changed.wait(pause)
             if self._holder is not reader and self._evict:
                 self._evict()
             self._holder, self._evict, self._is_resting = reader, evict, False
@@ -26,7 +34,7 @@ class Turns:
     def rest(self, reader: object) -> None:
         with self._changed:
             if self._holder is reader:
-                self._is_resting = True
+                self._is_resting, self._free_at = True, time.monotonic() + _PAUSE
                 self._changed.notify_all()
 
     def leave(self, reader: object) -> None:
