@@ -1,6 +1,8 @@
 """A video file as a clip, with exact random access."""
 
 import copy
+import ctypes
+import sys
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -88,6 +90,8 @@ class VideoClip(Clip):
         if self._container is not None:
             self._container.close()
             self._container = None
+            if self.is_large:
+                _return_freed_memory()
 
     def _read(self, index: int) -> Frame:
         (width, height), frame = self._stored_size, self._first.pop(index, None) or self._decode(index)
@@ -161,6 +165,12 @@ class VideoClip(Clip):
             yield
         except av.FFmpegError as error:
             raise WakelineError(f"{self.path}: cannot be read as a video: {error.strerror}") from error
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread: half a GiB for each that has decoded a scene."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _as_it_lies(frame: av.VideoFrame) -> YuvFrame:

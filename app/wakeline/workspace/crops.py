@@ -43,6 +43,7 @@ class Crops(QObject):
         self._document, self._worker = document, LatestWorker(self)
         self._clip, self._reader = document.clip, document.clip.reader()
         self._wanted: list[Cut] = []
+        self._last_frame, self._is_cutting = -1, False
         self.images: dict[Cut, Image | None] = {}
         """None for a frame that cannot be read."""
 
@@ -52,20 +53,27 @@ class Crops(QObject):
         self._wanted = cuts
         if len(self.images) > _KEPT:
             self.images = {cut: self.images[cut] for cut in cuts if cut in self.images}
-        if cut := next((cut for cut in cuts if cut not in self.images), None):
+        if not self._is_cutting and (missing := [cut for cut in cuts if cut not in self.images]):
+            # A video decodes forwards, so go on from the last frame, and take all that each one holds.
+            frame = min((frame for frame, _ in missing), key=lambda frame: (frame <= self._last_frame, frame))
+            self._last_frame, self._is_cutting = frame, True
+            unread: dict[Cut, Image | None] = {cut: None for cut in missing if cut[0] == frame}
             self._worker.submit(
-                partial(self._cut, cut), partial(self._keep, cut), lambda _: self._keep(cut, None)
+                partial(self._cut, frame, list(unread)), self._keep, lambda _: self._keep(unread)
             )
 
     def close(self) -> None:
         self._worker.close()
         self._reader.close()
 
-    def _cut(self, cut: Cut) -> Image:
-        frame, area = cut
-        return crop(self._reader.view(frame), area.centre, area.w, min(int(area.w), _MOST_PIXELS))
+    def _cut(self, frame: int, cuts: list[Cut]) -> dict[Cut, Image | None]:
+        view = self._reader.view(frame)
+        return {
+            (frame, area): crop(view, area.centre, area.w, min(int(area.w), _MOST_PIXELS)) for _, area in cuts
+        }
 
-    def _keep(self, cut: Cut, image: Image | None) -> None:
-        self.images[cut] = image
+    def _keep(self, images: dict[Cut, Image | None]) -> None:
+        self.images.update(images)
+        self._is_cutting = False
         self.arrived.emit()
         self.want(self._wanted)
