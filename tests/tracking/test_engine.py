@@ -162,11 +162,11 @@ def test_blank_and_tiny_frames_do_not_break_it(tmp_path, shape):
     assert track(clip, [Target(Box(0, 0, 1, 1))]).tracks[1].span == range(12)
 
 
-def test_a_damaged_frame_keeps_what_came_before_and_leaves_no_thread(lane, tmp_path):
+def test_a_target_that_starts_on_a_damaged_frame_keeps_what_came_before_and_leaves_no_thread(lane, tmp_path):
     folder = write_folder(tmp_path / "clip", map(lane.render, range(12)))
     (folder / "0009.png").write_bytes(b"")
     with pytest.raises(TrackingCutShortError, match=r"0009\.png") as caught:
-        track(open_clip(folder), [Target(lane.box(lane.movers[SHIP], 0))])
+        track(open_clip(folder), [Target(lane.box(lane.movers[SHIP], first), first) for first in (0, 8)])
     assert caught.value.project.tracks[1].span == range(8)
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("decoder")]
 

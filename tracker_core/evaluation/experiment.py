@@ -57,6 +57,8 @@ class Experiment:
                     outcomes = [
                         run_protocol(matchers[name], clip, references, each, tick) for name, each in trials
                     ]
+                    if clip.damaged:  # Its scores could not be compared with anyone else's.
+                        raise clip.damaged[min(clip.damaged)]
             except WakelineError as error:
                 findings.left_out.append(str(error))
                 continue

@@ -20,6 +20,8 @@ _MOST_TITLE_LINES = 20
 _STARTS_WITH_A_NUMBER = re.compile(
     r"""\s*["']?[-+−]?\.?\d[\d.e+-]*["']?(\s*[,;|\t]|\s+[-+−"'.\d]|,\d)""", re.I
 )
+_ROW_WITH_A_BAD_START = re.compile(r"[^,;\t|]*([,;\t|] *-?\d[\d.]*){5}")
+"""It must not pass for a title."""
 
 
 class Cells:
@@ -117,7 +119,7 @@ def numeric_blocks(path: Path, text: str | None = None) -> Iterator[Cells]:
     text = read_text(path) if text is None else text
     titles: list[str] = []
     for number, line in enumerate(io.StringIO(text)):
-        if _STARTS_WITH_A_NUMBER.match(line):
+        if _STARTS_WITH_A_NUMBER.match(line) or (_ROW_WITH_A_BAD_START.match(line) and not is_comment(line)):
             mark = next(
                 each for each in (line[: _first_mark(line) + 1][-1:], " ") if each in ",;\t| " and each
             )

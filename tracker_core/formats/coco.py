@@ -50,13 +50,15 @@ def _imported(source: Source, contents: _Entry) -> Imported:
     if boxless := len(found) - len(found := [each for each in found if each.get("bbox")]):
         gatherer.notes.append(f"left out {boxless:,} annotation(s) that have no box")
     boxes = np.array([each["bbox"] for each in found], float).reshape(len(found), 4)
+    if (is_bad := np.isnan(boxes).any(axis=1)).any():
+        raise ValueError(f"the bbox {found[is_bad.argmax()]['bbox']} lacks a number")
     rows = gatherer.rows(np.array([frame_of[each["image_id"]] for each in found], np.int64), boxes)
     extras = [each.get("attributes") or _NOTHING for each in found]
     _describe(rows, found, extras)
     ids = [
         e.get("track_id", e.get("instance_id", x.get("track_id"))) for e, x in zip(found, extras, strict=True)
     ]
-    classes = {each["id"]: str(each["name"]) for each in contents.get("categories", ())}
+    classes = {each["id"]: str(each["name"] or "") for each in contents.get("categories", ())}
     labels = [classes.get(number := each.get("category_id", "")) or str(number) for each in found]
     gatherer.add(np.array([NO_ID if number is None else number for number in ids], np.int64), rows, labels)
     gatherer.attributes = {
