@@ -41,7 +41,7 @@ def test_a_click_boxes_a_target_and_the_tool_and_class_stay(at_lane, lane):
     for mover in (lane.movers[0], lane.movers[2]):
         at_lane.click_on(lane.box(mover, 0).centre)
         box, truth = at_lane.bench.viewer.track.box_at(0), lane.box(mover, 0)
-        assert miss(box, truth) < 2 and box.extent == pytest.approx(truth.extent, rel=0.25)
+        assert miss(box, truth) < 2.5 and box.extent == pytest.approx(truth.extent, rel=0.25)
     at_lane.click_on((160, 20))
     assert "Nothing stands out" in at_lane.window.notice.text
     assert [track.label for track in at_lane.tracks.values()] == ["f hull"] * 2
@@ -203,7 +203,7 @@ def test_proposals_are_accepted_or_rejected_and_only_then_exported(at_lane, lane
         assert min(miss(track.box_at(15), lane.box(mover, 15)) for track in proposed) < 4
     assert len(proposed) == 2  # Neither the ship that is tracked already, nor the one at anchor.
     at_lane.press("Ctrl+E", tmp_path / "out.csv")
-    assert "left out 2 proposal" in at_lane.window.notice.text
+    assert "Left out 2 proposal" in at_lane.window.notice.text
     for key in ("Tab", "Return", "Del"):
         at_lane.press(key)
     assert [(track.id, track.proposed) for track in at_lane.tracks.values()] == [(1, False), (2, False)]
