@@ -108,10 +108,12 @@ def measure(path: Path, scratch: str) -> None:
     )
     shown: set[int] = set()
     viewer.changed.connect(lambda: shown.add(viewer.shown_frame))
-    viewer.seek(0)
-    gaps_until(lambda: viewer.shown_frame == 0 and viewer.match)
-    playing = _seconds(lambda: viewer.play(), lambda: not viewer.is_playing)
-    say("Playing it", f"{len(shown)} frames in {playing:.1f} s")
+    for number in (1, 2, 3):
+        shown.clear()
+        viewer.seek(0)
+        gaps_until(lambda: viewer.shown_frame == 0 and viewer.match)
+        playing = _seconds(lambda: viewer.play(), lambda: not viewer.is_playing)
+        say(f"Playing it, pass {number}", f"{len(shown)} frames in {playing:.1f} s")
     bench.document.history.setClean()
     window.close()
     with open_clip(path) as clip:
