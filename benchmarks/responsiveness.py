@@ -59,6 +59,7 @@ def main() -> None:
             gaps_until(lambda: window.bench and window.bench.viewer.picture)
             bench = window.bench
             assert bench
+            bench.document.edit("Remove any ground truth", dict.fromkeys(bench.document.tracks))
             targets = Case.of(video).targets
             boxes = [target.box for target in targets if target.first <= 1][: None if many else 1]
             for box in boxes:
