@@ -177,6 +177,7 @@ class Viewer(QObject):
         self._patience.stop()
         for part in (self._picture_worker, self._map_worker, self._pictures, self._map_source):
             part.close()
+        self.picture = None  # A whole scene's is too large to wait for the garbage collector.
 
     def _reload(self) -> None:
         old, clip = self.picture, self.document.clip
