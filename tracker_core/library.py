@@ -28,7 +28,9 @@ from tracker_core.media.clip import Clip
 from tracker_core.media.copying import write_area
 from tracker_core.media.missing import MissingClip, MissingClipError
 from tracker_core.media.opening import open_media
+from tracker_core.networks.gpu import may_have_gpu
 from tracker_core.progress import Progress, unwatched
+from tracker_core.tracking.helpers.pool import POOL, hire
 from tracker_core.tracking.settings import Settings, Target
 
 AnyPath = str | PathLike[str]
@@ -101,8 +103,7 @@ def track(
     `progress` gets frames done and frames in all, and `downloading` the bytes of a backbone being fetched.
     """
     set_scale(blank := Project(ClipFacts.of(clip)), fps, gsd)
-    for target in targets:
-        target.span(clip)
+    _call_helpers(clip, settings, len(targets), sum(len(target.span(clip)) for target in targets))
     # The engine is slow to load, so it comes after everything that can be refused without it.
     from tracker_core.tracking.engine import Recorder
     from tracker_core.tracking.loading import load_matcher
@@ -139,6 +140,12 @@ def detect(
     matcher = load_matcher(settings or Settings(), device, downloading)
     tracks = find_movers(clip, matcher, region, progress or unwatched)
     return replace(blank, tracks={track.id: track for track in tracks})
+
+
+def _call_helpers(clip: Clip, settings: Settings | None, targets: int, steps: int) -> None:
+    """Now, so that they load while the engine does."""
+    if not may_have_gpu() and (settings is None or settings.profile != "paper"):
+        POOL.give_back(hire(clip, targets, steps))
 
 
 def set_scale(project: Project, fps: float | None, gsd: float | None, start: str | None = None) -> None:

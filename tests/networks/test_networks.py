@@ -53,9 +53,9 @@ def test_saving_folding_and_the_runner_do_not_change_a_network(tracker, name, tm
         expected = answer(network.eval(), *crops)
     save_weights(network, 0.25, tmp_path / "w")
     model = load_model(tmp_path / "w", "cpu")
-    logits = model.runner.respond(
-        crops[1].numpy(), model.runner.templates(crops[0].numpy())[0], np.arange(2)
-    )[0]
+    logits = model.runner.answer(crops[1].numpy(), model.runner.templates(crops[0].numpy())[0], np.arange(2))[
+        0
+    ]
     assert model.threshold == 0.25
     assert logits.shape[-1] == (search_size - profile.footprint) // profile.stride + 1
     assert torch.allclose(torch.from_numpy(logits), expected, atol=1e-3, rtol=2e-3)
@@ -78,10 +78,10 @@ def test_the_shipped_graphs_answer_as_the_weights_do_at_both_sizes_and_in_any_ba
     for size in (32, 56):
         templates, search = (torch.randint(256, (3, n, n, 6), dtype=torch.uint8) for n in (24, size))
         kernels = traced.runner.templates(templates.numpy())[0]
-        logits = traced.runner.respond(search.numpy(), kernels, np.array([2, 0, 0]))[0]
+        logits = traced.runner.answer(search.numpy(), kernels, np.array([2, 0, 0]))[0]
         assert logits == pytest.approx(answer(network, templates, search[[2, 0, 0]]).numpy(), abs=1e-3)
         assert np.array_equal(
-            traced.runner.respond(search[2:].numpy(), kernels[:1], np.array([0]))[0], logits[:1]
+            traced.runner.answer(search[2:].numpy(), kernels[:1], np.array([0]))[0], logits[:1]
         )
 
 

@@ -36,7 +36,7 @@ def test_the_background_is_the_registered_median_and_keeps_no_ghost_of_the_targe
     for count in (1, 5):
         background = Background(Window.of(*film(time), COMPACT) for time in range(count))
         frame, offset, _ = film(6)
-        both = background.crop_with(frame, offset, (92, 106), 56, 56)
+        both = background.crop_with(frame, offset, (92, 106), 56, 56).cut()
         assert both[26:30, 42:46, :3].min() == 255
         assert both[..., 3:].max() < (255 if count == 1 else 100)
 

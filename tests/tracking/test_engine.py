@@ -73,7 +73,7 @@ def test_any_frames_maps_can_be_computed_again(tracked, lane_folder, mover):
         recording.add(step)
     replay = Replay(open_clip(lane_folder), recording.run(), "cpu")
     for frame in np.random.default_rng(0).permutation(len(results)).tolist():
-        live, again = results[frame].match(mover), replay.match(frame)
+        live, again = results[frame].matches[mover](), replay.match(frame)
         assert np.abs(again.search.astype(int) - live.search).max() <= 1, frame
         assert np.allclose(again.logits, live.logits, atol=0.02), frame
 
@@ -81,7 +81,7 @@ def test_any_frames_maps_can_be_computed_again(tracked, lane_folder, mover):
 def test_the_score_is_the_maps_own(tracked):
     for result in tracked[1][1:]:
         assert result.steps[SHIP].score == pytest.approx(
-            probability(result.match(SHIP).logits.max()), abs=0.01
+            probability(result.matches[SHIP]().logits.max()), abs=0.01
         )
 
 
@@ -90,7 +90,7 @@ def test_all_nine_scale_pairs_are_tried_by_default_and_one_when_switched_off(lan
         engine = Engine(
             open_clip(lane_folder), [Target(lane.box(lane.movers[SHIP], 0), 0, 20)], load_matcher(settings)
         )
-        return {int(np.isfinite(result.match(0).pair_logits).sum()) for result in engine.run()}
+        return {int(np.isfinite(result.matches[0]().pair_logits).sum()) for result in engine.run()}
 
     assert (pairs_tried(Settings()), pairs_tried(Settings(multi_scale=False))) == ({1, 9}, {1})
 

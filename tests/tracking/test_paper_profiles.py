@@ -27,7 +27,7 @@ def test_paper_siammas_tries_nine_pairs_with_three_passes_a_frame(lane, lane_fol
     hook.remove()
     assert passes == [127] * 3 + [255] + [255] * 3 * 3
     for result in results[1:]:
-        assert result.match(0).logits.shape == (25, 25)
-        assert np.isfinite(result.match(0).pair_logits).all()
+        assert result.matches[0]().logits.shape == (25, 25)
+        assert np.isfinite(result.matches[0]().pair_logits).all()
         assert result.steps[0].state is State.TRACKED
         assert miss(result.steps[0].box, lane.box(ship, result.index)) < 3

@@ -15,10 +15,10 @@ from tracker_core.detection.seeds import Seed
 from tracker_core.geometry import Box, Floats, Frame, centres
 from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
-from tracker_core.tracking.crew import Crew
 from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.results import State, Step
 from tracker_core.tracking.runs import Recording
+from tracker_core.tracking.team import Team
 
 Item = TypeVar("Item")
 _TRIAL_TRAVEL, _SHORTEST_TRIAL = 5.0, 10
@@ -52,23 +52,20 @@ def follow(clip: Clip, seeds: list[Seed], matcher: Matcher, tick: Callable[[int]
     waiting = _by_frame((seed.frame, seed) for seed in seeds)
 
     def go(frames: range, act: Callable[[int, Frame], None], done: int) -> None:
-        with closing(read_ahead(clip, frames)) as images:
+        pursuit.team = Team(clip, matcher, len(seeds), len(seeds) * _SHORTEST_TRIAL)
+        with closing(pursuit.team), closing(read_ahead(clip, frames)) as images:
             for index, image in zip(frames, images, strict=True):
                 pursuit.advance(index, image, backward=frames.step < 0)
                 if image is not None:
                     act(index, image)
                 tick(done + (index if frames.step > 0 else length - index))
-        pursuit.crew.followers.clear()
 
     go(range(min(waiting, default=length), length), lambda at, image: pursuit.sow(waiting[at], at, image), 0)
     again = _by_frame((pursuit.candidates[number].seed.frame, number) for number in pursuit.reconsider())
-    go(
-        range(min(again, default=length), length),
-        lambda at, image: pursuit.start(again[at], at, image),
-        length,
-    )
     real = _by_frame((each.seed.frame, n) for n, each in enumerate(pursuit.candidates) if each.is_real)
-    go(range(max(real, default=-1), -1, -1), lambda at, image: pursuit.start(real[at], at, image), 2 * length)
+    forward, backward = range(min(again, default=length), length), range(max(real, default=-1), -1, -1)
+    go(forward, lambda at, image: pursuit.start(again[at], at, image), length)
+    go(backward, lambda at, image: pursuit.start(real[at], at, image), 2 * length)
     return [candidate for candidate in pursuit.candidates if candidate.is_real]
 
 
@@ -79,14 +76,16 @@ def on_top(boxes: Floats, others: Floats, share: float = 0.4) -> np.ndarray:
 
 
 class _Pursuit:
+    team: Team
+
     def __init__(self, matcher: Matcher) -> None:
-        self._method, self.crew = matcher.method, Crew(matcher)
+        self._method = matcher.method
         self.candidates: list[Candidate] = []
         self._taken: defaultdict[int, dict[int, Box]] = defaultdict(dict)
         """By frame and candidate, in the order in which they got there."""
 
     def advance(self, index: int, image: Frame | None, *, backward: bool) -> None:
-        for number, step in self.crew.advance(index, image).items():
+        for number, step in self.team.advance(index, image).finish().steps.items():
             candidate = self.candidates[number]
             (candidate.backward if backward else candidate.forward).add(step)
             candidate.unseen = 0 if step.state is State.TRACKED else candidate.unseen + 1
@@ -98,7 +97,7 @@ class _Pursuit:
             has_left = image is not None and not step.trace.estimate.overlaps_frame(*image.shape[1::-1])
             is_over = has_left or candidate.unseen > _LONGEST_GAP or candidate.shadowing > _SAME_FOR
             if is_over or not (candidate.is_real or _survives_trial(candidate, step)):
-                del self.crew.followers[number]
+                self.team.end(number)
 
     def sow(self, seeds: list[Seed], index: int, image: Frame) -> None:
         first_new = len(self.candidates)
@@ -131,9 +130,8 @@ class _Pursuit:
 
     def start(self, numbers: Iterable[int], index: int, image: Frame) -> None:
         """Forward; or backward, for one that has been forward."""
-        for number, step in self.crew.start(
-            {n: self.candidates[n].box for n in numbers}, index, image
-        ).items():
+        boxes = {number: self.candidates[number].box for number in numbers}
+        for number, step in self.team.start(boxes, index, image).steps.items():
             candidate = self.candidates[number]
             candidate.unseen = candidate.shadowing = 0
             (candidate.backward if len(candidate.forward.run().steps) else candidate.forward).add(step)

@@ -31,26 +31,40 @@ class Model:
 
 def load_model(path: Path, device: str, downloading: Progress | None = None) -> Model:
     from tracker_core.networks.device import choose_device
-    from tracker_core.networks.runners.by_torch import TorchRunner
-    from tracker_core.networks.runners.tracing import trace
     from tracker_core.networks.weights import read_weights
 
     chosen, weights = choose_device(device), read_weights(path)
-    network, profile = _for_inference(weights, chosen, downloading), weights.profile
-    traced = chosen.type == "cpu" and profile.is_compact
-    runner = OnnxRunner(trace(network), profile) if traced else TorchRunner(network)
-    return Model(weights.tracker, profile, runner, weights.threshold, digest_of(path))
+    runner = (
+        cpu_runner(weights, downloading) if chosen.type == "cpu" else gpu_runner(weights, chosen, downloading)
+    )
+    return Model(weights.tracker, weights.profile, runner, weights.threshold, digest_of(path))
+
+
+def cpu_runner(weights: "Weights", downloading: Progress | None = None) -> Runner:
+    from tracker_core.networks.runners.by_torch import TorchRunner
+    from tracker_core.networks.runners.tracing import trace
+
+    network = for_inference(weights, "cpu", downloading)
+    return OnnxRunner(trace(network), weights.profile) if weights.profile.is_compact else TorchRunner(network)
+
+
+def gpu_runner(weights: "Weights", device: "torch.device", downloading: Progress | None = None) -> Runner:
+    from tracker_core.networks.runners.on_device import DeviceRunner
+    from tracker_core.networks.runners.retreating import RetreatingRunner
+
+    return RetreatingRunner(
+        lambda plain: DeviceRunner(for_inference(weights, device, downloading), plain=plain),
+        lambda: cpu_runner(weights),
+    )
 
 
 def save_traced(weights_file: Path) -> None:
     """Beside compact weights, so that a CPU can start on them without torch."""
-    import torch
-
     from tracker_core.networks.runners.tracing import trace
     from tracker_core.networks.weights import read_weights
 
     weights = read_weights(weights_file)
-    graphs = trace(_for_inference(weights, torch.device("cpu")))
+    graphs = trace(for_inference(weights, "cpu"))
     with replacing(_traced_path(weights_file)) as scratch, scratch.open("wb") as file:
         arrays: dict[str, Any] = {
             name: np.frombuffer(graph, np.uint8) for name, graph in graphs._asdict().items()
@@ -78,8 +92,8 @@ def _traced_path(weights_file: Path) -> Path:
     return weights_file.with_suffix(".graphs.npz")
 
 
-def _for_inference(
-    weights: "Weights", device: "torch.device", downloading: Progress | None = None
+def for_inference(
+    weights: "Weights", device: "torch.device | str", downloading: Progress | None = None
 ) -> "SiameseNetwork":
     import torch
 

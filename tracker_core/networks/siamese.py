@@ -27,6 +27,11 @@ class SiameseNetwork(nn.Module, ABC):
         """The kernels, and whatever else is worth showing of a template."""
         return (self.kernels(self.embed(crops)),)
 
+    def respond(self, crops: Tensor, kernels: Tensor, rows: Tensor | None = None) -> tuple[Tensor, ...]:
+        """The answer for each kernel, on its own crop or on the one that `rows` names for it."""
+        features = self.searchable(self.embed(crops))
+        return as_tuple(self(features if rows is None else features[rows], kernels))
+
     @abstractmethod
     def join(self, levels: Sequence[Tensor]) -> Tensor:
         """The backbone's levels, stacked along the channels."""
@@ -38,3 +43,7 @@ class SiameseNetwork(nn.Module, ABC):
     def searchable(self, search_features: Tensor) -> Tensor:
         """All the work on a search crop that does not depend on the template."""
         return search_features
+
+
+def as_tuple(output: Tensor | tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    return output if isinstance(output, tuple) else (output,)

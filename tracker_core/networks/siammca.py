@@ -15,6 +15,8 @@ LEVELS = 2
 _FULL_RESPONSE = 18
 """Logits for a perfect match of unit features, before the learned gain."""
 _SIAMFC_SCALE = 0.001
+_COMPACT_CELLS, _PAPER_CELLS = 5, 12
+"""The side of a template's features."""
 
 
 class ChannelAttention(nn.Module):
@@ -47,6 +49,9 @@ class SiamMca(SiameseNetwork):
             self.attention = nn.ModuleList(ChannelAttention(width) for width in widths)
             self.gain = nn.Parameter(torch.ones(LEVELS, 1, 1))
             self.bias = nn.Parameter(torch.full((LEVELS, 1, 1), -3.0))
+            cells = _COMPACT_CELLS if profile.is_compact else _PAPER_CELLS
+            terms = [[[self._channels * (cells - 2 * rim) ** 2]] for rim in self._rims]
+            self._terms = nn.Buffer(torch.tensor(terms), persistent=False)
 
     def join(self, levels: Sequence[Tensor]) -> Tensor:
         projected = [
@@ -56,8 +61,8 @@ class SiamMca(SiameseNetwork):
         return torch.cat([functional.pad(level, [rim] * 4) if rim else level for level, rim in pairs], dim=1)
 
     def template(self, crops: Tensor) -> tuple[Tensor, ...]:
-        features = self.embed(crops)
-        return self.kernels(features), self.gates(features)
+        gates = self.gates(features := self.embed(crops))
+        return features * gates[..., None, None], gates
 
     def gates(self, template_features: Tensor) -> Tensor:
         """(n, channels) between 0 and 1, the shallow level's first."""
@@ -72,14 +77,11 @@ class SiamMca(SiameseNetwork):
 
     def forward(self, search: Tensor, kernels: Tensor) -> Tensor:
         """Each level's response as logits, (n, levels, m, m)."""
-        maps = correlate(search, kernels)
+        maps = correlate(search, kernels).float()  # Their sum can overflow half precision.
         responses = maps.reshape(-1, LEVELS, self._channels, *map(int, maps.shape[2:])).sum(dim=2)
         if self.profile.plain:
             return responses * _SIAMFC_SCALE
-        terms = [self._channels * (int(kernels.shape[-1]) - 2 * rim) ** 2 for rim in self._rims]
-        return (
-            responses * (_FULL_RESPONSE * self.gain / responses.new_tensor(terms)[:, None, None]) + self.bias
-        )
+        return responses * (_FULL_RESPONSE * self.gain.float() / self._terms) + self.bias
 
 
 def _projection(profile: Profile, width: int) -> nn.Module:

@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
-from tracker_core.geometry import Box, Frame, Image, Point
+from tracker_core.geometry import Box, Frame, Point
+from tracker_core.networks.crops import Crop, Layer
 from tracker_core.networks.profiles import Profile
-from tracker_core.scene.patch import Patch, crop, shrink_factor
+from tracker_core.scene.patch import Patch, shrink_factor
 
 SAMPLES = 5
 _WINDOW_IN_SEARCH_SIDES = 4
@@ -40,16 +38,14 @@ class Window(NamedTuple):
         across, down = (x - origin[0]) / shrink, (y - origin[1]) / shrink
         return not is_under_target and 0 < across < pixels.shape[1] and 0 < down < pixels.shape[0]
 
-    def vote(self, seen: Image, centre: Point, side: float) -> Image:
-        """What this window shows of a crop's ground. It sides with `seen` where it shows none: past its
-        edge, and under the target, which would otherwise leave a ghost there for the tracker to follow."""
-        vote = self.patch.crop(centre, side, len(seen), onto=seen)
-        scale, (x, y, w, h) = len(seen) / side, self.target
+    def vote(self, centre: Point, side: float, size: int) -> Layer:
+        """What this window shows of a crop's ground. It has a hole under the target, which would otherwise
+        leave a ghost there for the tracker to follow."""
+        scale, (x, y, w, h) = size / side, self.target
         left, top = (x - centre[0] + side / 2) * scale, (y - centre[1] + side / 2) * scale
-        rows = slice(max(round(top - 1), 0), max(round(top + h * scale + 1), 0))
-        columns = slice(max(round(left - 1), 0), max(round(left + w * scale + 1), 0))
-        vote[rows, columns] = seen[rows, columns]
-        return vote
+        right, bottom = round(left + w * scale + 1), round(top + h * scale + 1)
+        hole = max(round(left - 1), 0), max(round(top - 1), 0), max(right, 0), max(bottom, 0)
+        return self.patch.layer(centre, side, size, hole)
 
 
 class Background:
@@ -67,19 +63,14 @@ class Background:
 
     def knows(self, box: Box) -> bool:
         """Whether most windows show the ground under a box, which is in ground coordinates."""
-        return len(self._windows) > 2 and 2 * sum([window.shows(box) for window in self._windows]) > len(
-            self._windows
-        )
+        windows = self._windows
+        return len(windows) > 2 and 2 * sum([window.shows(box) for window in windows]) > len(windows)
 
-    def crop_with(self, frame: Frame, offset: Point, centre: Point, side: float, size: int) -> Image:
-        """A network's input: a crop of the frame, then the same crop of the background, in six channels.
-
-        Where nothing is known of the background the frame stands in, which reads as "no motion".
-        """
-        seen = crop(frame, centre, side, size)
+    def crop_with(self, frame: Frame, offset: Point, centre: Point, side: float, size: int) -> Crop:
+        """A network's input: a square of the frame, and the same square of its background."""
+        seen = Patch.of(frame, centre, side, shrink_factor(side, size)).layer(centre, side, size)
         on_ground = centre[0] - offset[0], centre[1] - offset[1]
-        votes = [window.vote(seen, on_ground, side) for window in self._windows]
-        return cv2.merge((seen, _median(votes) if votes else seen))
+        return Crop(seen, [window.vote(on_ground, side, size) for window in self._windows], size)
 
 
 class SamplingClock:
@@ -99,16 +90,3 @@ class SamplingClock:
                 return False
         self._last = frame, place
         return True
-
-
-def _median(votes: list[Image]) -> Image:
-    """Per-pixel median by a partial bubble sort: for five images, many times faster than `np.median`."""
-    if len(votes) % 2 == 0:
-        votes = [*votes, votes[0]]  # The oldest is the least likely to hold the target where it is now.
-    for _ in range(len(votes) // 2 + 1):
-        largest, rest = votes[0], []
-        for vote in votes[1:]:
-            rest.append(np.minimum(largest, vote))
-            largest = np.maximum(largest, vote)
-        votes = rest
-    return largest

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import chain, cycle, islice
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -23,6 +23,7 @@ _KEY_LIFE = 48
 _SETTLED_AFTER, _STEADY, _COASTED_FRAMES = 8, 0.2, 4
 """While measurements land this near the drift's own forecast, a few frames can go by the forecast."""
 _LOOKS_AT_START, _LOOKS_ON_LOSS = 32, 8
+_CELL = np.ones((8, 8), np.uint8)
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
 
 
@@ -46,7 +47,8 @@ class _Key:
         cv2.circle(
             ground, (round(x), round(y)), round(0.6 * max(target[2:]) / patch.shrink + 6), 0, cv2.FILLED
         )
-        if not ground.any():
+        # A cell this small cannot hold two corners, so over open water the costly search is spared.
+        if cv2.countNonZero(cv2.dilate(ground, _CELL, anchor=(0, 0))[::8, ::8]) < _FEWEST_CORNERS:
             return None
         corners = cv2.goodFeaturesToTrack(grey, _CORNERS, 0.001, 12, mask=ground, blockSize=5)
         if corners is None or len(corners) < _FEWEST_CORNERS:
@@ -89,7 +91,7 @@ class CameraMotion:
         self._offset = self._drift = np.zeros(2)
         self._measurements = self._coasts = 0
         self._round = _outward(max(frame.shape[:2]))
-        self._elsewhere = cycle(self._round)
+        self._looks = 0
         self._renew(frame, target, [target.centre], _LOOKS_AT_START)
 
     def advance(self, frame: Frame, target: Box) -> Point:
@@ -119,11 +121,11 @@ class CameraMotion:
 
     def _renew(self, frame: Frame, target: Box, likely: list[Point], further_looks: int) -> None:
         (x, y), (height, width) = target.centre, frame.shape[:2]
-        further = ((x + dx, y + dy) for dx, dy in islice(self._elsewhere, further_looks))
+        ways = (self._round[(self._looks + n) % len(self._round)] for n in range(further_looks))
+        further = ((x + dx, y + dy) for dx, dy in ways)
         places = ((_within(px, width), _within(py, height)) for px, py in chain(likely, further))
         self._key = next(filter(None, (_Key.find(frame, place, target) for place in places)), None)
-        if self._key:
-            self._elsewhere = cycle(self._round)  # The next search begins near again.
+        self._looks = 0 if self._key else self._looks + further_looks
         self._age, self._key_offset, self._renewed_at = 0, self._offset, target.centre
 
 

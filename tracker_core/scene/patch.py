@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from tracker_core.geometry import Frame, Image, Point
-
-_SAMPLING = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+from tracker_core.networks.crops import SAMPLING, Layer
 
 
 def shrink_factor(side: float, size: int) -> int:
@@ -40,19 +39,18 @@ class Patch(NamedTuple):
         """A point of the frame, in the patch's own pixels."""
         return (point[0] - self.origin[0]) / self.shrink, (point[1] - self.origin[1]) / self.shrink
 
-    def crop(self, centre: Point, side: float, size: int, onto: Image | None = None) -> Image:
-        """Resample a square to `size` pixels. Past the patch, `onto` shows through, or the edge repeats."""
-        step = side / size / self.shrink
-        # OpenCV counts from pixel centres, and we from pixel corners.
-        x = (centre[0] - side / 2 - self.origin[0]) / self.shrink + step / 2 - 0.5
-        y = (centre[1] - side / 2 - self.origin[1]) / self.shrink + step / 2 - 0.5
-        matrix, (height, width) = np.array([[step, 0, x], [0, step, y]]), self.pixels.shape[:2]
-        # Leaving pixels alone takes OpenCV twice as long, so it is only asked to where the patch ends.
-        if onto is None or (x > 0 and y > 0 and x + step * size < width - 1 and y + step * size < height - 1):
-            return cv2.warpAffine(self.pixels, matrix, (size, size), None, _SAMPLING, cv2.BORDER_REPLICATE)
-        return cv2.warpAffine(
-            self.pixels, matrix, (size, size), onto.copy(), _SAMPLING, cv2.BORDER_TRANSPARENT
-        )
+    def layer(
+        self, centre: Point, side: float, size: int, hole: tuple[int, int, int, int] = (0, 0, 0, 0)
+    ) -> Layer:
+        """A square, to be resampled to `size` pixels."""
+        pixels, (left, top), shrink = self
+        step = side / size / shrink
+        x = (centre[0] - side / 2 - left) / shrink + step / 2 - 0.5
+        y = (centre[1] - side / 2 - top) / shrink + step / 2 - 0.5
+        return Layer(pixels, x, y, step, hole)
+
+    def crop(self, centre: Point, side: float, size: int) -> Image:
+        return self.layer(centre, side, size).resampled(size)
 
     def turned_crop(self, centre: Point, steps: Point, turn: float, size: tuple[int, ...]) -> Image:
         """`steps` are the frame's pixels to one of the crop's, along each of the crop's own axes."""
@@ -61,13 +59,8 @@ class Patch(NamedTuple):
         across, down = (size[0] - 1) / 2, (size[1] - 1) / 2
         x = (centre[0] - self.origin[0]) / self.shrink - 0.5 - a * across - b * down
         y = (centre[1] - self.origin[1]) / self.shrink - 0.5 - c * across - d * down
-        return cv2.warpAffine(
-            self.pixels,
-            np.array([[a, b, x], [c, d, y]]),
-            size,
-            flags=_SAMPLING,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
+        matrix = np.array([[a, b, x], [c, d, y]])
+        return cv2.warpAffine(self.pixels, matrix, size, None, SAMPLING, cv2.BORDER_REPLICATE)
 
 
 def crop(frame: Frame, centre: Point, side: float, size: int) -> Image:

@@ -67,7 +67,7 @@ class Anchor:
         self._normal = normal = (self._projection @ basis.reshape(6, -1).T).astype(float) + 1e-6 * np.eye(6)
         self.is_usable = normal[0, 0] > 3 * _FLATTEST**2
         self._stiffness = np.diag([0, 0, 0, *_STIFFNESS]) * (normal[1, 1] + normal[2, 2])
-        self._damping = np.diag([0, 1, 1, 1, 1, 1]) * 0.002 * (normal[1, 1] + normal[2, 2])
+        self._damped = normal + np.diag([0, 1, 1, 1, 1, 1]) * 0.002 * (normal[1, 1] + normal[2, 2])
         self._rigidity = np.diag([0, 0, 0, 1, 1, 0]) * (normal[1, 1] + normal[2, 2])
         # Edges run along an oblong thing, so they tell which diagonal of its box it lies on.
         self._slant = -1.3 * normal[1, 2] / math.sqrt(normal[1, 1] * normal[2, 2])
@@ -75,35 +75,30 @@ class Anchor:
     def align(self, frame: Frame, start: Pose, liveliness: float) -> Pose:
         """Gauss-Newton from a pose that is near. Under a calm camera a thing may turn, but not stretch."""
         patch, (x, y), (wider, taller), turn, _ = self._patch(frame, start), *start
-        moved, rigid = np.zeros(6), self._damping + self._rigidity * (1 / (liveliness + 1e-6) - 1)
+        moved, normal = np.zeros(6), self._damped + self._rigidity * (1 / (liveliness + 1e-6) - 1)
         for _ in range(_MOST_ROUNDS):
             pixels = self._cut(patch, Pose((x, y), (wider, taller), turn)).reshape(-1, 3)
             pixels -= self._mass @ pixels
             shares = self._projection @ pixels.ravel()
-            variance = self._mass @ np.square(pixels).sum(axis=1)
-            likeness, gain = (
-                shares[0] / math.sqrt(self._normal[0, 0] * variance + 1e-6),
-                shares[0] / self._normal[0, 0],
-            )
+            variance = sum((self._mass @ np.square(pixels)).tolist())
+            shared, own = shares.item(0), self._normal.item(0)
+            likeness, gain = shared / math.sqrt(own * variance + 1e-6), shared / own
             if gain < 0.1:
                 return start._replace(likeness=0.0)
             prior = self._stiffness * (1 - likeness**2)
-            change = -np.linalg.solve(self._normal + rigid + prior, shares / gain + prior @ moved).clip(-2, 2)
+            # OpenCV's solver costs a fifth of NumPy's on a matrix this small.
+            errors = cv2.solve(normal + prior, (shares / gain + prior @ moved)[:, None])[1].ravel().tolist()
+            _, dx, dy, grow, flatten, spin = change = [min(max(-error, -2), 2) for error in errors]
             moved += change
-            _, dx, dy, grow, flatten, spin = change.tolist()
-            cos, sin, along, abreast = (
-                math.cos(turn),
-                math.sin(turn),
-                dx * wider * self._step,
-                dy * taller * self._step,
-            )
+            cos, sin = math.cos(turn), math.sin(turn)
+            along, abreast = dx * wider * self._step, dy * taller * self._step
             x, y = x + cos * along - sin * abreast, y + sin * along + cos * abreast
             wider *= math.exp((grow + flatten) / self._radius)
             taller *= math.exp((grow - flatten) / self._radius)
             turn += spin / self._radius
             if max(abs(dx), abs(dy), abs(grow), abs(flatten), abs(spin)) < _SETTLED:
                 break
-        return Pose((x, y), (wider, taller), turn, float(likeness))
+        return Pose((x, y), (wider, taller), turn, likeness)
 
     def having_seen(self, frame: Frame, pose: Pose, share: float, liveliness: float) -> "Anchor":
         """Its look moves by `share` to what the pose shows."""

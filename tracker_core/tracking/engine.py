@@ -1,23 +1,24 @@
 """The engine that the window, the command line and the library all drive."""
 
-from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Frame
+from tracker_core.geometry import Box, Frame
 from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
 from tracker_core.progress import Progress
-from tracker_core.tracking.crew import Crew
 from tracker_core.tracking.lean import one_opencv_thread
 from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.matches import Match
-from tracker_core.tracking.queries import Query
 from tracker_core.tracking.results import Step
 from tracker_core.tracking.runs import Recording, Run
 from tracker_core.tracking.settings import MAX_TRACKS, Target
+from tracker_core.tracking.team import LEAD, Round, Team
+
+_Begun = tuple[int, Frame | None, Round]
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,9 @@ class FrameResult:
     image: Frame | None
     """None if it is damaged."""
     steps: dict[int, Step]
-    _matcher: Matcher
-    _asked: dict[int, tuple[Query, Match]]
-
-    def match(self, position: int) -> Match:
-        """The whole maps behind a step. They are made now if a glance was enough: any thread may ask."""
-        (query, match), size = self._asked[position], self._matcher.profile.search_size
-        return match if len(match.search) == size else self._matcher.match([query], size)[0]
+    matches: dict[int, Callable[[], Match]]
+    """Each gives the whole maps behind a step, on any thread. Among many targets only the inspected one is
+    sure to have them."""
 
 
 class Engine:
@@ -46,6 +43,8 @@ class Engine:
         self._clip, self._targets, self._matcher = clip, targets, matcher
         self._spans = [target.span(clip) for target in targets]
         self._passes = _passes(self._spans)
+        self.inspected: int | None = None
+        """Any thread may set it."""
 
     def __len__(self) -> int:
         """How many results `run` will give."""
@@ -53,23 +52,32 @@ class Engine:
 
     def run(self) -> Generator[FrameResult, None, None]:
         """Forward targets first, then backward ones. Frames that no target needs are not decoded."""
-        starting = defaultdict(list)
+        team = Team(self._clip, self._matcher, len(self._spans), sum(map(len, self._spans)))
+        with one_opencv_thread(), closing(team):
+            for frames in self._passes:
+                with closing(self._rounds(team, frames)) as rounds:
+                    for index, image, work in _lagging(rounds):
+                        yield FrameResult(index, image, work.finish().steps, work.matches)
+
+    def _rounds(self, team: Team, frames: range) -> Generator[_Begun, None, None]:
+        starting: defaultdict[int, dict[int, Box]] = defaultdict(dict)
+        ending = defaultdict(list)
         for number, span in enumerate(self._spans):
-            starting[span.start, span.step].append(number)
-        for frames in self._passes:
-            crew = Crew(self._matcher)
-            with one_opencv_thread(), closing(read_ahead(self._clip, frames)) as images:
-                for index, image in zip(frames, images, strict=True):
-                    steps = crew.advance(index, image)
-                    if numbers := starting.get((index, frames.step)):
-                        if image is None:
-                            raise self._clip.damaged[index]
-                        steps |= crew.start({n: self._targets[n].box for n in numbers}, index, image)
-                    asked = {number: follower.asked for number, follower in crew.followers.items()}
-                    yield FrameResult(index, image, steps, self._matcher, asked)
-                    for number in steps:
-                        if self._spans[number][-1] == index:
-                            del crew.followers[number]
+            if span.step == frames.step and span.start in frames:
+                starting[span.start][number] = self._targets[number].box
+                ending[span[-1]].append(number)
+        with closing(read_ahead(self._clip, frames)) as images:
+            for index, image in zip(frames, images, strict=True):
+                work = team.advance(index, image, self.inspected)
+                if index in starting:
+                    if image is None:
+                        raise self._clip.damaged[index]
+                    new = team.start(starting[index], index, image)
+                    work.steps |= new.steps
+                    work.matches |= new.matches
+                for number in ending.get(index, ()):
+                    team.end(number)
+                yield index, image, work
 
 
 class Recorder:
@@ -92,6 +100,20 @@ class Recorder:
                 if progress:
                     progress(done, len(self._engine))
         return self.runs
+
+
+def _lagging(rounds: Iterator[_Begun]) -> Iterator[_Begun]:
+    """Holds back the rounds that helpers are still at work on. They come before any error in a later one."""
+    waiting: deque[_Begun] = deque()
+    try:
+        for each in rounds:
+            waiting.append(each)
+            while waiting and (len(waiting) == LEAD or not waiting[0][2].awaited):
+                yield waiting.popleft()
+    except WakelineError:
+        yield from waiting
+        raise
+    yield from waiting
 
 
 def _passes(spans: list[range]) -> list[range]:

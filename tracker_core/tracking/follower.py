@@ -86,7 +86,7 @@ class Follower:
         return self._step(1.0, State.MANUAL)
 
     def begin(self, index: int, frame: Frame) -> Query:
-        self._index, self._best, self._hint, self._rings = index, None, None, 0
+        self._index, self._rings = index, 0
         offset = self.view.offset
         if self._camera:
             offset = self._camera.advance(frame, self.estimate)
@@ -152,7 +152,9 @@ class Follower:
         return queries + [Query(self.view, look, box, sweep=False) for box in boxes for look in looks]
 
     def finish(self) -> Step:
-        return self._seen(self._best) if self._best else self._recognised() or self._missed()
+        step = self._seen(self._best) if self._best else self._recognised() or self._missed()
+        self._best = self._hint = None
+        return step
 
     def remember(self, recent: Template | None) -> None:
         """`recent` is cut from this frame at `estimate`, if `wants_template` asked for it."""

@@ -18,7 +18,6 @@ _MODELS_KEPT = 6
 _models: dict[tuple[Path, int, str], Model] = {}
 """By file, time of its last change, and device; the one last used comes last."""
 _LOADING = threading.Lock()
-"""Torch can export only one graph at a time."""
 
 
 def weights_file(settings: Settings) -> Path:
@@ -40,4 +39,13 @@ def load_matcher(settings: Settings, device: str = "auto", downloading: Progress
         raise WakelineError(f"{path}: holds weights for {model.tracker}, not {settings.tracker}")
     if settings.profile not in ("auto", family := model.profile.family):
         raise WakelineError(f"{path}: holds weights for the {family} profile, not the {settings.profile} one")
-    return _MATCHERS[settings.tracker](model, settings)
+    return matcher_of(model, settings)
+
+
+def matcher_of(model: Model, settings: Settings) -> Matcher:
+    return _MATCHERS[model.tracker](model, settings)
+
+
+def forget_models() -> None:
+    """The next run loads its weights anew, and tries a GPU that had to be left again."""
+    _models.clear()

@@ -3,22 +3,18 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar
 
 import cv2
 import numpy as np
 
 from tracker_core.geometry import Box, Floats, Image
+from tracker_core.networks.crops import Crop
 from tracker_core.networks.model import Model
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.queries import Query, Template, View
 from tracker_core.tracking.runs import Method
 from tracker_core.tracking.settings import Settings
-
-_QUERIES_A_BATCH, _QUERIES_A_SMALL_BATCH = 512, 8
-"""For a compact network on a GPU; and on a CPU, or where the features would fill the memory."""
-_NETWORK_THREAD = ThreadPoolExecutor(1, "network")
 
 
 class Matcher(ABC):
@@ -33,7 +29,6 @@ class Matcher(ABC):
 
     def __init__(self, model: Model, settings: Settings) -> None:
         self.profile, self.runner = model.profile, model.runner
-        self._on_gpu = model.runner.device_name != "CPU"
         self.method = Method(settings, model.threshold, model.digest)
         self.scales = (1.0, 1 / self.scale_step, self.scale_step)
 
@@ -44,7 +39,7 @@ class Matcher(ABC):
         profile, scaled = self.profile, first and self.scales_templates and self.method.settings.multi_scale
         scales = self.scales if scaled else self.scales[:1]
         crops = [
-            view.crop(box.centre, profile.template_side(box.w, box.h) * scale, profile.template_size)
+            view.crop(box.centre, profile.template_side(box.w, box.h) * scale, profile.template_size).cut()
             for view, box in sightings
             for scale in scales
         ]
@@ -70,18 +65,16 @@ class Matcher(ABC):
 
     def match(self, queries: Sequence[Query], size: int) -> list[Match]:
         """`size` is the profile's search size or its glance size: the scale is the same."""
-        count = _QUERIES_A_BATCH if self._on_gpu and self.profile.is_compact else _QUERIES_A_SMALL_BATCH
-        batches = [queries[start : start + count] for start in range(0, len(queries), count)]
-        if len(batches) < 2 or not self.profile.is_compact:
-            return [match for batch in batches for match in self._match(batch, *self._cut(batch, size))]
-        # The network holds no lock on Python, so it answers one batch while the next is being cut.
-        answers = [
-            _NETWORK_THREAD.submit(self._match, batch, *self._cut(batch, size)) for batch in batches[:-1]
-        ]
-        last = self._match(batches[-1], *self._cut(batches[-1], size))
-        return [match for answer in answers for match in answer.result()] + last
+        count = self.runner.batch
+        batches = (queries[start : start + count] for start in range(0, len(queries), count))
+        return [match for batch in batches for match in self._match(batch, *self._crops(batch, size))]
 
-    def _cut(self, queries: Sequence[Query], size: int) -> tuple[list[Image], list[Box]]:
+    def whole(self, query: Query, match: Match) -> Match:
+        """With all of its maps, which are made now if a glance was enough. Any thread may ask."""
+        size = self.profile.search_size
+        return match if len(match.search) == size else self.match([query], size)[0]
+
+    def _crops(self, queries: Sequence[Query], size: int) -> tuple[list[Crop], list[Box]]:
         crops, regions = [], []
         for view, _, near, sweep in queries:
             centre, side = near.centre, self.profile.side_at(size, near.w, near.h)
@@ -94,5 +87,5 @@ class Matcher(ABC):
         return Template(kernels, (crop, crop), gates)
 
     @abstractmethod
-    def _match(self, queries: Sequence[Query], crops: list[Image], regions: list[Box]) -> list[Match]:
+    def _match(self, queries: Sequence[Query], crops: list[Crop], regions: list[Box]) -> list[Match]:
         """There are three crops for a query that sweeps the scales, and one for any other."""

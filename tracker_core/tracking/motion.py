@@ -16,6 +16,7 @@ _JOLT = 0.8, 0.05
 """More acceleration, under a lively camera."""
 _SWERVE = 0.7
 """Acceleration across the course over that along it: things under way brake more readily than they turn."""
+_IDENTITY = np.eye(2)
 _SURPRISE_RATE, _GREATEST_SURPRISE = 0.08, 10
 
 
@@ -68,9 +69,8 @@ class Motion:
 
     def copy(self) -> "Motion":
         twin = copy.copy(self)
-        twin._filter = copy.copy(
-            self._filter
-        )  # Shallow will do: filterpy replaces its arrays, never edits them.
+        # Shallow will do: filterpy replaces its arrays, and never edits them.
+        twin._filter = copy.copy(self._filter)
         return twin
 
     def predict(self, liveliness: float = 0) -> None:
@@ -94,7 +94,9 @@ class Motion:
 
     def correct(self, place: Point) -> None:
         surprise = min(self.squared_distance(place) / 2, _GREATEST_SURPRISE)
-        self._filter.update(np.array(place), R=np.eye(2) * self._noise)
+        self._filter.update(
+            np.array(place), _IDENTITY * self._noise, self._filter.H
+        )  # H spares it a reshape.
         self._surprise = max(1.0, self._surprise * (1 + _SURPRISE_RATE * (surprise - 1)))
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tracker_core.geometry import Box, Floats, Frame, Image, Point
+from tracker_core.networks.crops import Crop
 from tracker_core.scene.background import Background
 
 
@@ -13,7 +14,7 @@ class View(NamedTuple):
     offset: Point = (0.0, 0.0)
     background: Background = Background()
 
-    def crop(self, centre: Point, side: float, size: int) -> Image:
+    def crop(self, centre: Point, side: float, size: int) -> Crop:
         return self.background.crop_with(self.frame, self.offset, centre, side, size)
 
 

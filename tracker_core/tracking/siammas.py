@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from tracker_core.geometry import Box, Image
+from tracker_core.geometry import Box
+from tracker_core.networks.crops import Crop
+from tracker_core.networks.runners import Pair
 from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.matches import MasMatch, Match
 from tracker_core.tracking.queries import Query
@@ -21,27 +21,27 @@ class MasMatcher(Matcher):
     regresses = True
     size_rate = 0.12
 
-    def _match(self, queries: Sequence[Query], crops: list[Image], regions: list[Box]) -> list[Match]:
-        kernels, rows, first_crop = [], [], 0
+    def _match(self, queries: Sequence[Query], crops: list[Crop], regions: list[Box]) -> list[Match]:
+        pairs, first_crop = [], 0
         for query in queries:
-            scales = range(3 if query.sweep else 1)
-            for template_scale in scales:
-                kernels += [query.template.kernels[template_scale]] * len(scales)
-                rows += [first_crop + search_scale for search_scale in scales]
+            scales, kernels = range(3 if query.sweep else 1), query.template.kernels
+            pairs += [
+                Pair(first_crop + search, kernels, template) for template in scales for search in scales
+            ]
             first_crop += len(scales)
-        logits, regression = self.runner.respond(np.array(crops), np.array(kernels), np.array(rows))
+        pixels, logits, regression = self.runner.respond(crops, pairs)
         peaks = logits.max(axis=(1, 2)).tolist()
         matches: list[Match] = []
         start = 0
         for query in queries:
             own = peaks[start : start + (9 if query.sweep else 1)]
             pair = own.index(highest) if (highest := max(own)) > own[0] + _TIE else 0
-            best, row = start + pair, rows[start + pair]
+            best, row = start + pair, pairs[start + pair].crop
             matches.append(
                 MasMatch(
                     self.profile,
                     query.template.crops,
-                    crops[row],
+                    pixels[row],
                     regions[row],
                     logits[best],
                     regression[best],

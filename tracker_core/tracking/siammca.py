@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracker_core.geometry import Box, Floats, Image
+from tracker_core.networks.crops import Crop
+from tracker_core.networks.runners import Pair
 from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.matches import Match, McaMatch, probabilities
 from tracker_core.tracking.queries import Query, Template
@@ -28,10 +30,10 @@ class McaMatcher(Matcher):
             kernels, gates = kernels * (even / gates.clip(1e-30))[..., None, None], even
         return Template(kernels, (crop, crop), gates[0])
 
-    def _match(self, queries: Sequence[Query], crops: list[Image], regions: list[Box]) -> list[Match]:
+    def _match(self, queries: Sequence[Query], crops: list[Crop], regions: list[Box]) -> list[Match]:
         counts = [3 if query.sweep else 1 for query in queries]
-        kernels = np.concatenate([query.template.kernels for query in queries]).repeat(counts, axis=0)
-        (responses,) = self.runner.respond(np.array(crops), kernels, np.arange(len(crops)))
+        kernels = (query.template.kernels for query, n in zip(queries, counts, strict=True) for _ in range(n))
+        pixels, responses = self.runner.respond(crops, [Pair(*each) for each in enumerate(kernels)])
         starts = np.cumsum(counts) - counts
         # One pair of weights for all scales, so that their peaks stay comparable.
         if self.method.settings.level_fusion and not self.profile.plain:
@@ -49,7 +51,7 @@ class McaMatcher(Matcher):
                 McaMatch(
                     self.profile,
                     query.template.crops,
-                    crops[row],
+                    pixels[row],
                     regions[row],
                     fused[row],
                     responses[row],

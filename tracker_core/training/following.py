@@ -96,7 +96,8 @@ class _Follower:
             box.centre, stray + (0.25 + 0.015 * box.extent) * self._rng.choice([1, 1, 1, 2.5])
         )
         side = self._profile.template_side(*self._loose_size(box))
-        return background.crop_with(shot.image, self._offset(shot), centre, side, self._profile.template_size)
+        size = self._profile.template_size
+        return background.crop_with(shot.image, self._offset(shot), centre, side, size).cut()
 
     def _sample(self, shot: Shot, templates: Image) -> Sample:
         rng, size, box = self._rng, self._plan.search_size, shot.box
@@ -105,7 +106,7 @@ class _Follower:
         if rng.random() < _ELSEWHERE_SHARE:
             near = rng.uniform(0, shot.image.shape[1]), rng.uniform(0, shot.image.shape[0])
         centre = self._jittered(near, self._plan.shift / scale)
-        search = self._background.crop_with(shot.image, self._offset(shot), centre, size / scale, size)
+        search = self._background.crop_with(shot.image, self._offset(shot), centre, size / scale, size).cut()
         shows = 1.0 if shot.visibility > CLEAR else 0.0 if shot.visibility < HIDDEN else 0.5
         return Sample(templates, search, label_of(box, centre, scale, shows))
 

@@ -54,7 +54,7 @@ class Pairing:
         side = profile.template_side(box.w, box.h) * (1 + rng.uniform(-jitter.scale, jitter.scale))
         scale = profile.template_size / side
         x, y = box.centre + rng.uniform(-jitter.shift, jitter.shift, 2) / scale
-        crop = Background().crop_with(shot.image, shot.offset, (x, y), size / scale, size)
+        crop = Background().crop_with(shot.image, shot.offset, (x, y), size / scale, size).cut()
         if rng.random() < jitter.blurred_share:
             crop = cv2.GaussianBlur(crop, (0, 0), rng.uniform(1, _WIDEST_BLUR))
         if self.recolours:

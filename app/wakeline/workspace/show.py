@@ -101,11 +101,7 @@ class Show(QThread):
                     return
                 if position < self._position or image is None:
                     continue
-                queries = (crew.followers[0].asked[0] for crew in crews)
-                matches = [
-                    m.match([query], m.profile.search_size)[0]
-                    for m, query in zip(matchers, queries, strict=True)
-                ]
+                matches = [m.whole(*crew.followers[0].asked) for m, crew in zip(matchers, crews, strict=True)]
                 self.newest.append(
                     Moment(Picture(index, image, Pyramid([image]), Lens()), steps, matches, switches)
                 )

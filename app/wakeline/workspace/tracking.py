@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -236,8 +235,11 @@ class Tracking(QObject):
         # The picture first: every step up to it is then sure to be in the queue.
         newest = worker.newest.pop() if worker.newest else None
         if newest and newest.image is not None and self.following:
-            matches = {job.owners[position]: partial(newest.match, position) for position in newest.steps}
+            matches = {job.owners[position]: make for position, make in newest.matches.items()}
             self._viewer.show_live(newest.index, newest.image, matches)
+        if newest:
+            selected = self._viewer.track and self._viewer.track.id
+            worker.inspected = next((n for n in newest.steps if job.owners[n] == selected), None)
         if worker.method and worker.steps:
             for _ in range(len(worker.steps)):
                 job.done += 1

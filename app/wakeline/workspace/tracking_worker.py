@@ -36,6 +36,7 @@ class TrackingWorker(QThread):
         self.download: tuple[int, int] | None = None
         """Bytes done and bytes in all, if a backbone had to be fetched."""
         self.error: str | None = None
+        self.inspected: int | None = None
         self.seconds_a_frame = 0.0
         """Above 0, holds the run back to that pace."""
 
@@ -82,5 +83,6 @@ class TrackingWorker(QThread):
                     return
                 self.steps.append(result.steps)
                 self.newest.append(result)
+                engine.inspected = self.inspected
                 due = max(due + self.seconds_a_frame, now := time.monotonic())
                 self._stopped.wait(due - now)

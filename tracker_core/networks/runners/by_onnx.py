@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tracker_core.networks.profiles import Profile
+from tracker_core.networks.runners import HostRunner
 
 
 class Graphs(NamedTuple):
@@ -18,10 +19,8 @@ class Graphs(NamedTuple):
     """For one crop and one kernel."""
 
 
-class OnnxRunner:
+class OnnxRunner(HostRunner):
     """A crop's answer is the same to the bit in any batch."""
-
-    device_name = "CPU"
 
     def __init__(self, graphs: Graphs, profile: Profile) -> None:
         self._glance_size = profile.glance_size
@@ -30,7 +29,7 @@ class OnnxRunner:
     def templates(self, crops: np.ndarray) -> list[np.ndarray]:
         return self._templates.run(None, {"crops": crops})
 
-    def respond(self, crops: np.ndarray, kernels: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+    def answer(self, crops: np.ndarray, kernels: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
         if crops.shape[1] == self._glance_size:
             return self._glance.run(None, {"crops": crops, "kernels": kernels, "rows": rows})
         answers = [

@@ -1,0 +1,57 @@
+"""What a run and its helper say to each other, as pickles through the helper's standard streams."""
+
+import io
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tracker_core.tracking.results import Step
+from tracker_core.tracking.settings import Settings
+
+if TYPE_CHECKING:
+    from tracker_core.tracking.matches import Match
+
+
+class Briefing(NamedTuple):
+    """Begins a run. It is answered with the digest of the weights that were loaded."""
+
+    settings: Settings
+    device: str
+    frames: Path
+    """A file that both map, with room for a few frames."""
+    shape: tuple[int, ...]
+
+
+class Order(NamedTuple):
+    index: int
+    slot: int | None
+    """Where in the file the frame is. None for a damaged one."""
+    ended: list[int]
+    adopted: bytes
+    inspected: int | None
+
+
+class Report(NamedTuple):
+    steps: dict[int, Step]
+    matches: "dict[int, Match]"
+    warnings: list[str]
+
+
+def packed(followers: object, is_shared: Callable[[object], str | None]) -> bytes:
+    """Without the objects that `is_shared` has a name for, of which the other side has its own."""
+
+    class Packer(pickle.Pickler):
+        def persistent_id(self, each: object) -> str | None:
+            return is_shared(each)
+
+    Packer(stream := io.BytesIO()).dump(followers)
+    return stream.getvalue()
+
+
+def unpacked(data: bytes, shared: dict[str, object]) -> Any:
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, name: str) -> object:
+            return shared[name]
+
+    return Unpacker(io.BytesIO(data)).load()
