@@ -1,25 +1,13 @@
 """What every part of the benchmark runs on: frames in memory, with the truth of their targets."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from tracker_core import Box, Target
 from tracker_core.annotations.series import Series
 from tracker_core.datasets.reference import Video
-from tracker_core.geometry import Image
-from tracker_core.media.clip import Clip
-
-
-class DecodedClip(Clip):
-    def __init__(self, name: str, images: Sequence[Image] | np.ndarray) -> None:
-        super().__init__(Path(name), len(images), images[0].shape[1], images[0].shape[0], None)
-        self.images = images
-
-    def _read(self, index: int) -> Image:
-        return self.images[index]
+from tracker_core.media.in_memory import MemoryClip
 
 
 def group_of(attributes: frozenset[str]) -> str:
@@ -28,7 +16,7 @@ def group_of(attributes: frozenset[str]) -> str:
 
 @dataclass(frozen=True)
 class Case:
-    clip: DecodedClip
+    clip: MemoryClip
     truths: dict[str, Series]
     """By name. A name's first word is its group in the tables."""
 
@@ -37,7 +25,7 @@ class Case:
         references = video.read()
         clip = references[0].frames.open()
         truths = {f"{group_of(each.attributes)} {each.name}": each.truth for each in references}
-        return cls(DecodedClip(video.name, list(clip.frames(range(len(clip))))), truths)
+        return cls(MemoryClip(video.name, list(clip.frames(range(len(clip))))), truths)
 
     @property
     def targets(self) -> list[Target]:

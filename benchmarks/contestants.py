@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.cases import DecodedClip
 from benchmarks.data import data_folder
 from tracker_core import Settings, Target, track
 from tracker_core.annotations.series import Series
+from tracker_core.media.in_memory import MemoryClip
 from tracker_core.tracking.settings import TRACKERS
 
 PEERS = ("CSRT", "KCF", "NanoTrack", "ViTTrack")
@@ -32,7 +32,7 @@ class Results(NamedTuple):
     """For each target and frame. The peers flag nothing."""
 
 
-def run(name: str, clip: DecodedClip, targets: Sequence[Target], threads: int = 1) -> Results:
+def run(name: str, clip: MemoryClip, targets: Sequence[Target], threads: int = 1) -> Results:
     """`threads` is for a peer."""
     if name in TRACKERS:
         began = time.perf_counter()

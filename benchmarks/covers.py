@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.cases import Case, DecodedClip
+from benchmarks.cases import Case
 from tracker_core.annotations.series import Series
 from tracker_core.geometry import Floats
+from tracker_core.media.in_memory import MemoryClip
 from tracker_core.training.renderer.paint import noise, tone
 
 _LEADS = 45, 90, 135
@@ -68,7 +69,7 @@ def _covered(rng: Generator, case: Case, name: str, truth: Series, first: int, l
         shares.append(under.mean() if under.size else 0.5)
     covered = np.array(shares)
     boxes[covered > _CLEAR] = np.nan
-    return Case(DecodedClip(name, images), {name: Series(boxes, covered > _HIDDEN)})
+    return Case(MemoryClip(name, images), {name: Series(boxes, covered > _HIDDEN)})
 
 
 def _outline(boxes: Floats, width: int, height: int, rim: int) -> np.ndarray:

@@ -9,12 +9,12 @@ import av
 import cv2
 import numpy as np
 
-from benchmarks.cases import DecodedClip
 from benchmarks.harbour_job import harbour_job
 from benchmarks.table import print_table
 from tracker_core import Look, Survey, Target, open_clip, render, track
 from tracker_core.analysis.measurement import Figure, Measurement
 from tracker_core.analysis.scale import bearings
+from tracker_core.media.in_memory import MemoryClip
 from tracker_core.training.renderer.scene import Mover, Scene
 
 _FRESH_SEEDS = 4, 5, 6
@@ -60,7 +60,7 @@ def print_errors(errors: Errors) -> None:
     print_table(["Error in", "Cases", "Median", "95%", "Worst", "Within the 95% interval"], rows)
 
 
-def _rendering_speed(scene: Scene, clip: DecodedClip, folder: Path) -> None:
+def _rendering_speed(scene: Scene, clip: MemoryClip, folder: Path) -> None:
     with av.open(folder / "clip.mp4", "w") as container:
         stream = container.add_stream("libx264", 25, {"preset": "veryfast"}, width=1920, height=1080)
         for image in clip.images:
@@ -82,7 +82,7 @@ def main() -> None:
     errors: Errors = {}
     for seed in _FRESH_SEEDS:
         scene = harbour_job(seed)
-        clip = DecodedClip("harbour", [scene.render(frame) for frame in range(scene.frames)])
+        clip = MemoryClip("harbour", [scene.render(frame) for frame in range(scene.frames)])
         project = track(clip, [Target(scene.box(mover, 0)) for mover in scene.movers])
         for mover, measured in zip(scene.movers, Survey(project, clip).all(), strict=True):
             add_errors(errors, mover, measured)

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.cases import Case, DecodedClip
+from benchmarks.cases import Case
 from tracker_core.annotations.series import Series
 from tracker_core.geometry import Floats
+from tracker_core.media.in_memory import MemoryClip
 from tracker_core.training.footage import CLEAR, HIDDEN
 from tracker_core.training.renderer import sprites
 from tracker_core.training.renderer.ground import Ground
@@ -45,9 +46,7 @@ def rendered_cases(seed: int) -> Iterator[Case]:
             boxes[own <= CLEAR] = np.nan
             if (own > CLEAR).sum() > 30:
                 truths[f"{mover.label} {length} px, {weather}"] = Series(boxes, own < HIDDEN)
-        yield Case(
-            DecodedClip(f"rendered-{number}", [scene.render(frame) for frame in range(FRAMES)]), truths
-        )
+        yield Case(MemoryClip(f"rendered-{number}", [scene.render(frame) for frame in range(FRAMES)]), truths)
 
 
 def _route(middle: Floats, heading: float, turn: float = 0, over: float = 1) -> Route:

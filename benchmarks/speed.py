@@ -14,10 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.cases import Case, DecodedClip
+from benchmarks.cases import Case
 from benchmarks.contestants import peer_python, run, run_peer
 from benchmarks.table import print_table
 from tracker_core import Settings, Target
+from tracker_core.media.in_memory import MemoryClip
 from tracker_core.tracking.engine import Engine
 from tracker_core.tracking.loading import load_matcher
 from tracker_core.tracking.settings import TRACKERS
@@ -30,7 +31,7 @@ def print_speed(cases: Sequence[Case], folder: Path) -> None:
     peer_python()
     rows = []
     for case in cases:
-        clip, name = DecodedClip("", case.clip.images[:_FRAMES]), case.clip.path.name
+        clip, name = MemoryClip("", case.clip.images[:_FRAMES]), case.clip.path.name
         targets = [
             replace(each, last=min(each.last or 0, _FRAMES - 1)) for each in case.targets if each.first <= 1
         ]
@@ -73,10 +74,10 @@ def print_scaling(case: Case) -> None:
     for scene, image in zip(scenes, images, strict=True):
         scene[: image.shape[0], : image.shape[1]] = image
     small, large = (
-        min(_seconds(TRACKERS[0], 1, DecodedClip("", each), targets) for _ in range(3))
+        min(_seconds(TRACKERS[0], 1, MemoryClip("", each), targets) for _ in range(3))
         for each in (images, scenes)
     )
-    endless = DecodedClip("", list(islice(cycle([*case.clip.images, *case.clip.images[::-1]]), 10_000)))
+    endless = MemoryClip("", list(islice(cycle([*case.clip.images, *case.clip.images[::-1]]), 10_000)))
     engine, held = Engine(endless, [replace(targets[0], last=None)], load_matcher(Settings(), "cpu")), {}
     tracemalloc.start()
     for result in engine.run():
@@ -97,7 +98,7 @@ def _rate(targets: Sequence[Target], seconds: Callable[[], float]) -> float:
     return steps / min(seconds() for _ in range(3 if len(targets) == 1 else 1))
 
 
-def _seconds(name: str, threads: int, clip: DecodedClip, targets: Sequence[Target]) -> float:
+def _seconds(name: str, threads: int, clip: MemoryClip, targets: Sequence[Target]) -> float:
     return run(name, clip, targets, threads).seconds
 
 

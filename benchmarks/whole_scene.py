@@ -46,7 +46,8 @@ def make(folder: Path) -> None:
     layout = {"width": _WIDTH, "height": _HEIGHT, "count": 3, "dtype": "uint8", "tiled": True}
     with av.open(folder / "scene.mp4", "w") as container:
         stream = container.add_stream("libx264", rate=25, options={"preset": "veryfast", "crf": "23"})
-        stream.width, stream.height, stream.pix_fmt = _WIDTH, _HEIGHT, "yuv420p"
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = _WIDTH, _HEIGHT, "yuv420p"
         for index, image in enumerate(_frames()):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
             path, bands = folder / "tiff" / f"{index:04}.tif", image.transpose(2, 0, 1)[::-1]

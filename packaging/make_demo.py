@@ -17,7 +17,8 @@ def main() -> None:
     DEMO_CLIP.parent.mkdir(exist_ok=True)
     with av.open(DEMO_CLIP, "w") as container:
         stream = container.add_stream("libx264", rate=25, options={"crf": "19", "g": "30", "preset": "slow"})
-        stream.width, stream.height, stream.pix_fmt = WIDTH, HEIGHT, "yuv420p"
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = WIDTH, HEIGHT, "yuv420p"
         for index in range(scene.frames):
             image = scene.render(index)
             cv2.putText(

@@ -42,10 +42,11 @@ def write_folder(folder, images):
 def write_video(path, count, codec="libx264", milliseconds=None, options=None):
     with av.open(path, "w") as container:
         stream = container.add_stream(codec, rate=25, options=options or {})
-        stream.width, stream.height = 160, 96
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        encoder = stream.codec_context
+        encoder.width, encoder.height = 160, 96
+        encoder.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         if milliseconds:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            encoder.time_base = Fraction(1, 1000)
         for index in range(count):
             frame = av.VideoFrame.from_ndarray(numbered(index), "bgr24")
             if milliseconds:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tracker_core.analysis.rendering import Look
     from tracker_core.analysis.survey import Survey
+    from tracker_core.batch import Batch
     from tracker_core.errors import WakelineError
     from tracker_core.formats.exporting import Choices
     from tracker_core.geometry import Box
@@ -21,10 +22,14 @@ if TYPE_CHECKING:
         save_area,
         track,
     )
+    from tracker_core.spreading import Workers
     from tracker_core.tracking.results import State
     from tracker_core.tracking.settings import Settings, Target
 
+VERSION = "0.2.0"
+
 __all__ = [
+    "Batch",
     "Box",
     "Choices",
     "Look",
@@ -34,6 +39,7 @@ __all__ = [
     "Target",
     "TrackingCutShortError",
     "WakelineError",
+    "Workers",
     "detect",
     "export",
     "load",
@@ -49,7 +55,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Load on first use, so that `wakeline --help` waits for no numerical library."""
     if name in __all__:
-        for module in ("errors", "geometry", "tracking.results", "library"):
+        for module in ("errors", "geometry", "tracking.results", "library", "batch"):
             if found := getattr(import_module(f"{__name__}.{module}"), name, None):
                 return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -148,11 +148,15 @@ def _call_helpers(clip: Clip, settings: Settings | None, targets: int, steps: in
         POOL.give_back(hire(clip, targets, steps))
 
 
-def set_scale(project: Project, fps: float | None, gsd: float | None, start: str | None = None) -> None:
-    """What is None stays as it is. `start` is the time of frame 0, in UTC unless it names a zone."""
+def check_scale(fps: float | None, gsd: float | None) -> None:
     for name, value in (("fps", fps), ("gsd", gsd)):
         if value is not None and not 0 < value < math.inf:
             raise WakelineError(f"{name} must be a number above 0, not {value:g}")
+
+
+def set_scale(project: Project, fps: float | None, gsd: float | None, start: str | None = None) -> None:
+    """What is None stays as it is. `start` is the time of frame 0, in UTC unless it names a zone."""
+    check_scale(fps, gsd)
     if gsd and not (fps or project.rate):
         raise WakelineError(
             f"{project.clip.path}: its frames have no times, so speeds need fps as well as gsd"

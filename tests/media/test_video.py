@@ -78,3 +78,13 @@ def test_what_is_no_video_is_refused_by_name(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(WakelineError, match=f"{name}.*{cause}"):
         open_clip(tmp_path / name)
+
+
+def test_a_video_whose_tags_are_not_utf8_opens(tmp_path):
+    path = write_video(tmp_path / "clip.mp4", 5)
+    data = path.read_bytes()
+    assert b"VideoHandler" in data
+    path.write_bytes(
+        data.replace(b"VideoHandler", "吉林一号视频".encode("gbk")).replace(b"Lavf", b"\xff\xfe\xb5\xb5")
+    )
+    assert number_on(open_clip(path).frame(4)) == 4

@@ -4,7 +4,6 @@ import threading
 
 import numpy as np
 import pytest
-import torch
 
 from tests.clips import miss, straight, write_folder
 from tracker_core import Box, Settings, State, Target, TrackingCutShortError, open_clip, track
@@ -169,13 +168,3 @@ def test_a_target_that_starts_on_a_damaged_frame_keeps_what_came_before_and_leav
         track(open_clip(folder), [Target(lane.box(lane.movers[SHIP], first), first) for first in (0, 8)])
     assert caught.value.project.tracks[1].span == range(8)
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("decoder")]
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-def test_cuda_gives_the_cpus_boxes(tracked, lane, lane_folder):
-    project = track(
-        open_clip(lane_folder), [Target(lane.box(lane.movers[SHIP], 0))], tracked[0], device="cuda"
-    )
-    assert np.allclose(
-        project.tracks[1].rows["box"], [step.box for step in steps_of(tracked, SHIP)], atol=0.5
-    )

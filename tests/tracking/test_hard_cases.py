@@ -7,12 +7,14 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.cases import DecodedClip
 from tests.clips import miss, straight
 from tracker_core import Box, Settings, State, Target, track
+from tracker_core.annotations.review import doubts_of
+from tracker_core.media.in_memory import MemoryClip
 from tracker_core.networks.gpu import may_have_gpu
 from tracker_core.scene.liveliness import Liveliness
 from tracker_core.tracking.anchor import Anchor, Pose
+from tracker_core.tracking.leads import Leads
 from tracker_core.tracking.loading import load_matcher
 from tracker_core.tracking.matches import probability
 from tracker_core.tracking.replay import Replay
@@ -25,7 +27,7 @@ from tracker_core.training.renderer.scene import Camera, Mover
 def alone(lane, mover):
     """The lane's ground with one mover, under a still camera."""
     scene = dataclasses.replace(lane, movers=[mover], frames=len(mover.progress), camera=Camera())
-    return scene, DecodedClip("", [scene.render(frame) for frame in range(scene.frames)])
+    return scene, MemoryClip("", [scene.render(frame) for frame in range(scene.frames)])
 
 
 def test_the_anchor_measures_a_shift_a_turn_and_under_a_lively_camera_a_growth(lane):
@@ -110,3 +112,26 @@ def test_the_default_tracker_runs_on_a_cpu_without_loading_torch(lane_folder):
         "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program, lane_folder], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("stops", "starts_again", "flagged"), [(30, 999, True), (30, 70, False), (0, 999, False)]
+)
+def test_only_a_box_that_stops_dead_for_good_is_sent_to_review(lane, stops, starts_again, flagged):
+    time = np.arange(110)
+    progress = 500 + np.cumsum(0.5 * ((time < stops) | (time >= starts_again)))
+    ship = dataclasses.replace(lane.movers[0], progress=progress, wake_length=0)
+    scene, clip = alone(lane, ship)
+    found = track(clip, [Target(scene.box(ship, 0))]).tracks[1]
+    assert found.doubtful[50:65].tolist() == [flagged] * 15
+    assert any("stops dead" in doubt.reason for doubt in doubts_of(found)) == flagged
+
+
+def test_a_lead_counts_for_a_peak_that_keeps_step_and_against_one_that_stands():
+    leads, velocity = Leads(), (0.5, 0.0)
+    words = [
+        [leads.word(place, misses, velocity, 6) for place in ((10 + 0.5 * misses, 10), (40, 10))]
+        for misses in range(1, 7)
+    ]
+    assert words[0] == [0, 0] and words[-1][0] > 0 > words[-1][1]
+    assert leads.word((40, 10), 30, velocity, 6) == 0

@@ -36,18 +36,27 @@ def read_truth(labels: Path) -> tuple[Series, list[str]]:
     return truth, notes
 
 
+def sequence_files(folder: Path, names: Iterable[str] | None = None) -> list[Path]:
+    wanted = rf"groundtruth(_rect(\.\d+)?)?\.txt|{re.escape(folder.name)}_gt\.txt"
+    names = (path.name for path in folder.glob("*.txt")) if names is None else names
+    return [folder / name for name in natsorted(name for name in names if re.fullmatch(wanted, name))]
+
+
+def track_files(folder: Path) -> list[Path]:
+    return natsorted((folder / "tracks").glob("[!.]*.txt"))
+
+
 def find_sequence(folder: Path, names: set[str]) -> list[Video]:
     """A folder with frames and their labels: most sets have one for each target."""
-    wanted = rf"groundtruth(_rect(\.\d+)?)?\.txt|{re.escape(folder.name)}_gt\.txt"
-    files = [folder / name for name in natsorted(names) if re.fullmatch(wanted, name)]
+    files = sequence_files(folder, names)
     if not files:
         return []
-    return [Video(folder.name, layout_of(files[0]), partial(_read_sequence, folder, files))]
+    return [Video(folder.name, layout_of(files[0]), partial(read_sequence, folder, files))]
 
 
 def find_tracks(folder: Path, names: set[str]) -> list[Video]:
     """`img/` beside `tracks/`, which has a file for each target."""
-    files = natsorted((folder / "tracks").glob("[!.]*.txt")) if {"img", "tracks"} <= names else []
+    files = track_files(folder) if {"img", "tracks"} <= names else []
 
     def read() -> list[Reference]:
         frames = _frames(folder)
@@ -83,7 +92,7 @@ def find_sv248s(folder: Path, names: set[str]) -> list[Video]:
     return [Video(f"{folder.name}_{path.stem}", "SV248S", partial(_read_sv248s, path)) for path in files]
 
 
-def _read_sequence(folder: Path, files: list[Path]) -> list[Reference]:
+def read_sequence(folder: Path, files: list[Path]) -> list[Reference]:
     frames, layout = _frames(folder / "color" if (folder / "color").is_dir() else folder), layout_of(files[0])
     attributes = _flagged(folder.parent / "anno" / f"{folder.name}.txt", layout) if layout == "OOTB" else []
     for listing in (folder / "attrs.txt", folder / f"{folder.name}_att.txt"):

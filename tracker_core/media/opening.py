@@ -7,6 +7,9 @@ from tracker_core.media.clip import Clip
 from tracker_core.media.folder import FolderClip, PagedClip
 from tracker_core.media.frame_files import IMAGE_SUFFIXES, TIFF_SUFFIXES
 
+VIDEO_SUFFIXES = ".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".ts", ".mpg", ".mpeg", ".wmv"
+"""For finding videos. One with any other name opens too."""
+
 
 class SingleImageError(WakelineError):
     """It may be one frame of a folder."""

@@ -1,6 +1,5 @@
 """TIFF and GeoTIFF pictures of any depth and any number of bands, read a window at a time."""
 
-import os
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -16,6 +15,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.transform import from_gcps
 from rasterio.windows import Window
 
+from tracker_core.cores import usable_cores
 from tracker_core.geometry import Frame, Image
 from tracker_core.media.clip import LARGE_PIXELS, DamagedFrameError, check_size
 from tracker_core.media.georeference import Georeference
@@ -157,7 +157,7 @@ class TiffFrame(LazyFrame):
 
     def _in_strips(self, top: int, bottom: int, left: int, right: int) -> Image:
         result = np.empty((bottom - top, right - left, 3), np.uint8)
-        with self._page.opened(threads=os.cpu_count() or 1) as dataset:
+        with self._page.opened(threads=usable_cores()) as dataset:
             for start in range(top, bottom, _STRIP):
                 rows = min(_STRIP, bottom - start)
                 result[start - top :][:rows] = self._read(dataset, start, left, rows, right - left)

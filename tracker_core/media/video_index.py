@@ -7,11 +7,12 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
+from tracker_core.cores import usable_cores
 from tracker_core.errors import WakelineError
 from tracker_core.media.clip import LARGE_PIXELS, check_length, check_size
 
 _FALLBACK_FPS = 25
-_THREADS_FOR_LARGE = 2
+_MOST_THREADS, _THREADS_FOR_LARGE = 8, 2
 """Each holds a few whole frames."""
 
 
@@ -33,14 +34,15 @@ class VideoIndex:
         seek_points, first, notes = {}, None, []
         with open_container(path) as container:
             stream = container.streams.video[0]
-            check_size(path, stream.width, stream.height)
+            decoder = stream.codec_context
+            check_size(path, decoder.width, decoder.height)
             fps, tick = float(stream.guessed_rate or _FALLBACK_FPS), float(stream.time_base or 0)
             # AVI stores no presentation times, so with B-frames only decoding shows the order.
-            reordered = container.format.name == "avi" and bool(stream.codec_context.has_b_frames)
+            reordered = container.format.name == "avi" and bool(decoder.has_b_frames)
             # Whole frames on several threads would delay the first by as many.
-            stream.thread_type, discarded = "SLICE", 0
+            decoder.thread_type, discarded = "SLICE", 0
             # An MP4 states its start, which can prove that the first packet is the first frame.
-            is_hurried = stream.width * stream.height > LARGE_PIXELS and "mp4" in container.format.name
+            is_hurried = decoder.width * decoder.height > LARGE_PIXELS and "mp4" in container.format.name
             for packet in _packets(container):
                 discarded += packet.is_discard
                 if packet.size and not packet.is_discard:
@@ -54,7 +56,7 @@ class VideoIndex:
                     and is_hurried
                     and stamps == [stream.start_time]
                 ):
-                    first = _flushed(stream.codec_context)
+                    first = _flushed(decoder)
             if container.format.name != "avi" and stream.frames > len(stamps) + discarded + 1:
                 notes.append(
                     f"it is cut short: only {len(stamps):,} of its {stream.frames:,} frames are there"
@@ -83,17 +85,17 @@ def open_container(path: Path) -> InputContainer:
     options = {"protocol_whitelist": "file"}
     if path.suffix.lower() in (".mp4", ".m4v", ".mov"):
         options["skip_frame"] = "all"  # Their headers say all that probing would decode a frame to learn.
-    container = av.open(f"file:{path.absolute()}", options=options, metadata_errors="ignore")
+    container = av.open(f"file:{path.absolute()}", options=options)
     # FFmpeg would show any long text file as a video of a terminal.
     if not container.streams.video or container.format.name == "tty":
         container.close()
         raise WakelineError(f"{path}: holds no video")
-    stream = container.streams.video[0]
-    if stream.codec_context:
-        stream.codec_context.options = {}
-    stream.thread_type = "AUTO"
-    if stream.codec_context and stream.width * stream.height > LARGE_PIXELS:
-        stream.thread_count = _THREADS_FOR_LARGE
+    if not (decoder := container.streams.video[0].codec_context):
+        container.close()
+        raise WakelineError(f"{path}: cannot be read as a video: there is no decoder for its codec")
+    is_large = decoder.width * decoder.height > LARGE_PIXELS
+    decoder.options, decoder.thread_type = {}, "AUTO"
+    decoder.thread_count = min(usable_cores(), _THREADS_FOR_LARGE if is_large else _MOST_THREADS)
     return container
 
 
@@ -129,5 +131,5 @@ def _flushed(decoder: av.VideoCodecContext) -> av.VideoFrame | None:
 
 
 def _stamp(packet: av.Packet) -> int | None:
-    is_avi = packet.stream.container.format.name == "avi"
+    is_avi = packet.stream is not None and packet.stream.container.format.name == "avi"
     return packet.dts if is_avi or packet.pts is None else packet.pts

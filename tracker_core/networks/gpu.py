@@ -14,6 +14,15 @@ def may_have_gpu() -> bool:
     return has_driver or sys.platform == "darwin"
 
 
+def cuda_count() -> int:
+    """It loads torch only where there may be a GPU."""
+    if not may_have_gpu():
+        return 0
+    import torch
+
+    return torch.cuda.device_count()
+
+
 def unused_gpu_warning() -> str | None:
     """A message, if the machine has an NVIDIA GPU that this torch cannot use."""
     if (tool := shutil.which("nvidia-smi")) is None:

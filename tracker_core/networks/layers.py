@@ -38,7 +38,7 @@ def centre_crop(features: Tensor, size: int) -> Tensor:
 def correlate(search: Tensor, kernels: Tensor) -> Tensor:
     """Depth-wise cross-correlation of each search map (n, c, s, s) with its own kernel (n, c, k, k)."""
     if torch.is_grad_enabled():
-        return _Correlation.apply(search, kernels)
+        return _Correlation.apply(search, kernels.to(search.dtype))
     if torch.onnx.is_in_onnx_export() and len(search) > 1:
         return _correlate_by_windows(search, kernels)
     return _correlate(search, kernels)
@@ -79,6 +79,6 @@ class _Correlation(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor]:
         search, kernels = ctx.saved_tensors
-        gradient = gradients[0].contiguous()
+        gradient = gradients[0].contiguous().to(search.dtype)
         to_search = _correlate(gradient, kernels.flip(2, 3), padding=kernels.shape[-1] - 1)
         return to_search.contiguous(memory_format=torch.channels_last), _correlate(search, gradient)

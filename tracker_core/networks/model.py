@@ -1,11 +1,13 @@
 """A network with its weights, made ready to track with. Torch is loaded only if it is needed."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tracker_core.cores import LIMIT, usable_cores
 from tracker_core.files import digest_of, replacing
 from tracker_core.networks.profiles import COMPACT, Profile
 from tracker_core.networks.runners import Runner
@@ -41,9 +43,13 @@ def load_model(path: Path, device: str, downloading: Progress | None = None) -> 
 
 
 def cpu_runner(weights: "Weights", downloading: Progress | None = None) -> Runner:
+    import torch
+
     from tracker_core.networks.runners.by_torch import TorchRunner
     from tracker_core.networks.runners.tracing import trace
 
+    if LIMIT in os.environ:
+        torch.set_num_threads(usable_cores())
     network = for_inference(weights, "cpu", downloading)
     return OnnxRunner(trace(network), weights.profile) if weights.profile.is_compact else TorchRunner(network)
 

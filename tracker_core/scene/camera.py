@@ -1,6 +1,7 @@
 """Camera motion, measured in a window round one target, or on the nearest ground that shows."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -120,13 +121,18 @@ class CameraMotion:
         return float(self._offset[0]), float(self._offset[1])
 
     def _renew(self, frame: Frame, target: Box, likely: list[Point], further_looks: int) -> None:
-        (x, y), (height, width) = target.centre, frame.shape[:2]
-        ways = (self._round[(self._looks + n) % len(self._round)] for n in range(further_looks))
-        further = ((x + dx, y + dy) for dx, dy in ways)
-        places = ((_within(px, width), _within(py, height)) for px, py in chain(likely, further))
+        height, width = frame.shape[:2]
+        further = self._further(target.centre, further_looks)
+        places = ((_within(x, width), _within(y, height)) for x, y in chain(likely, further))
         self._key = next(filter(None, (_Key.find(frame, place, target) for place in places)), None)
-        self._looks = 0 if self._key else self._looks + further_looks
         self._age, self._key_offset, self._renewed_at = 0, self._offset, target.centre
+
+    def _further(self, centre: Point, count: int) -> Iterator[Point]:
+        """A search begins where the last one ended, so the way that led to ground is tried first."""
+        for _ in range(count):
+            dx, dy = self._round[self._looks % len(self._round)]
+            yield centre[0] + dx, centre[1] + dy
+            self._looks += 1
 
 
 def _outward(farthest: int) -> list[Point]:

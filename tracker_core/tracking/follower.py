@@ -11,6 +11,7 @@ from tracker_core.scene.liveliness import Liveliness
 from tracker_core.tracking import partition
 from tracker_core.tracking.belief import Belief
 from tracker_core.tracking.habit import Facts, Habit, Verdict
+from tracker_core.tracking.leads import Leads
 from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.matches import Match, Peak, probability
 from tracker_core.tracking.memory import Checkpoint, Memory
@@ -29,6 +30,8 @@ _SEARCH_SIGMAS = 5
 _TURNS = [math.radians(degrees) for degrees in (30, -30, 60, -60, 30, -30, 90, -90, 45, -45, 135, -135, 180)]
 _SMALLEST_TURNING = 9
 """A smaller target looks much the same whichever way it points."""
+_LARGEST_LEAD = 17
+"""A larger target is told by its looks, and what keeps step with it is often its own wake."""
 _HABITS_WORD, _ANCHORS_WORD = 1.5, 4.0
 """The logits that each adds to a peak that it knows."""
 _LOST_AT_EXTENTS = 3
@@ -63,7 +66,7 @@ class Follower:
         )
         self._belief, self._habit = Belief(matcher.method.threshold), Habit(Facts.of(self.view, match, box))
         self._clock = SamplingClock()
-        self._search = partition.PartitionSearch()
+        self._search, self._leads = partition.PartitionSearch(), Leads()
         self._look = self._clean_look = self._checkpoint(query.template)
         self._memory = Memory(self._look)
         self._best: _Sighting | None = None
@@ -172,7 +175,10 @@ class Follower:
         if verdict is Verdict.WRONG or not self._in_frame(box):
             return
         logit = peak.logit + _HABITS_WORD * (verdict is Verdict.TYPICAL)
-        distance = self._motion.squared_distance(self._on_ground(box.centre))
+        place = self._on_ground(box.centre)
+        if self._misses and not self._liveliness and box.extent < _LARGEST_LEAD:
+            logit += self._leads.word(place, self._misses, self._motion.velocity, box.extent)
+        distance = self._motion.squared_distance(place)
         evidence = self._belief.evidence(
             logit, distance, self._motion, self.estimate.extent, self._liveliness, self._misses
         )
@@ -217,6 +223,7 @@ class Follower:
     def _take(self, box: Box, asked: tuple[Query, Match]) -> None:
         self._misses, self._hits, self.estimate, self.asked = 0, self._hits + 1, box, asked
         self._memory.forget_after(self._look)
+        self._leads.clear()
         self._motion.correct(self._on_ground(box.centre))
 
     def _missed(self) -> Step:
@@ -250,6 +257,8 @@ class Follower:
         return Checkpoint(self._index, template, self._motion.copy(), copy.copy(self._outline))
 
     def _sweep_is_due(self) -> bool:
+        if self._matcher.profile.glance_size and not self.is_steady:
+            return False  # Nine whole searches cost as much as fifty glances.
         if self._last_sweep is None:
             return True
         frame, extent = self._last_sweep

@@ -1,9 +1,12 @@
 """From settings to a matcher with its weights on a device."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 
+from tracker_core import VERSION
 from tracker_core.errors import WakelineError
+from tracker_core.files import digest_of
 from tracker_core.networks.gpu import may_have_gpu
 from tracker_core.networks.model import Model, load_model, load_traced
 from tracker_core.progress import Progress
@@ -25,6 +28,11 @@ def weights_file(settings: Settings) -> Path:
     return settings.weights or weights_path(settings.tracker, profile)
 
 
+def method_key(settings: Settings) -> str:
+    """The same for all runs that give the same boxes, wherever their weights lie."""
+    return f"{replace(settings, weights=None)} {digest_of(weights_file(settings))} {VERSION}"
+
+
 def load_matcher(settings: Settings, device: str = "auto", downloading: Progress | None = None) -> Matcher:
     path, device = weights_file(settings), "cpu" if device == "auto" and not may_have_gpu() else device
     key = path, path.stat().st_mtime_ns if path.is_file() else 0, device
@@ -40,6 +48,15 @@ def load_matcher(settings: Settings, device: str = "auto", downloading: Progress
     if settings.profile not in ("auto", family := model.profile.family):
         raise WakelineError(f"{path}: holds weights for the {family} profile, not the {settings.profile} one")
     return matcher_of(model, settings)
+
+
+def check_weights(settings: Settings, device: str, downloading: Progress | None = None) -> None:
+    """Refuse the weights or the device, and fetch what is missing, but put nothing on a GPU."""
+    if device not in ("auto", "cpu"):
+        from tracker_core.networks.device import choose_device
+
+        choose_device(device)
+    load_matcher(settings, "cpu", downloading)
 
 
 def matcher_of(model: Model, settings: Settings) -> Matcher:

@@ -1,5 +1,6 @@
 """The record of one target's tracking, as a table."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -32,6 +33,10 @@ NO_BOX: tuple[float, ...] = (np.nan,) * 4
 _SURE_ODDS = 7
 """Times the odds at the threshold."""
 _DOUBT_BEFORE, _DOUBT_AFTER = 2, 12
+_UNDER_WAY, _STANDING, _LEAST_TRAVEL, _LARGE = 0.25, 0.08, 1.5, 50
+"""Pixels a frame, and pixels. They grow with a target that is larger than the last."""
+_SETTLING, _SHORTEST_STALL, _BRAKING = 3, 20, 60
+"""Frames."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,22 @@ class Run:
         since that is where a tracker takes a neighbour and then grows sure of it."""
         odds = self.method.threshold / (1 - self.method.threshold) * _SURE_ODDS
         weak = (self.steps["state"] > State.TRACKED) | (self.steps["score"] < odds / (1 + odds))
-        return np.convolve(weak, np.ones(_DOUBT_BEFORE + 1 + _DOUBT_AFTER))[_DOUBT_BEFORE:][: len(weak)] > 0
+        near = np.convolve(weak, np.ones(_DOUBT_BEFORE + 1 + _DOUBT_AFTER))[_DOUBT_BEFORE:][: len(weak)] > 0
+        return near | (np.arange(len(weak)) >= self.stall)
+
+    @cached_property
+    def stall(self) -> int:
+        """The step on which the box stopped dead for good, or else the run's length. A box that is left
+        behind on a roof's edge learns its look, and grows as sure as ever."""
+        steps = self.steps
+        scale = max(Box(*steps["estimate"][0]).extent / _LARGE, 1) if len(steps) else 1
+        speeds = np.hypot(*steps["velocity"].T) / scale
+        last = int(np.flatnonzero(speeds > _UNDER_WAY).max(initial=0))
+        if not _SETTLING <= last < len(steps) - _SHORTEST_STALL:
+            return len(steps)
+        first, final = centres(steps["estimate"][[0, last]]) - steps["offset"][[0, last]]
+        stands = max(np.median(speeds[last : last + _BRAKING]), np.median(speeds[last:])) < _STANDING
+        return last if stands and math.dist(first, final) > _LEAST_TRAVEL * scale else len(steps)
 
     def moved(self, dx: float, dy: float) -> "Run":
         steps = self.steps.copy()

@@ -1,6 +1,6 @@
 """What to track, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,10 @@ class Settings:
             raise WakelineError(f"unknown tracker {self.tracker!r}: choose {' or '.join(TRACKERS)}")
         if self.profile not in PROFILE_CHOICES:
             raise WakelineError(f"unknown profile {self.profile!r}: choose auto, compact or paper")
+
+    def anchored(self) -> "Settings":
+        """For another process, whose working folder may differ."""
+        return replace(self, weights=self.weights and self.weights.absolute())
 
 
 class Contender(NamedTuple):

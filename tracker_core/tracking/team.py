@@ -1,6 +1,5 @@
 """A crew in this process and one in each helper, with the targets shared out among them."""
 
-import logging
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ import numpy as np
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Frame
 from tracker_core.media.clip import Clip
+from tracker_core.notices import LOG
 from tracker_core.tracking.crew import Crew
 from tracker_core.tracking.helpers import pool
 from tracker_core.tracking.helpers.messages import Briefing, Order, Report, packed
@@ -23,7 +23,6 @@ from tracker_core.tracking.results import Step
 LEAD = 3
 """Frames that may be under way at once, so that no process waits on another's costly frame."""
 _TARGETS_A_GPU_CREW = 24
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -50,7 +49,7 @@ class Round:
             self.steps |= report.steps
             self.matches |= {number: partial(_as_it_is, match) for number, match in report.matches.items()}
             for warning in report.warnings:
-                _log.warning("%s", warning)
+                LOG.warning("%s", warning)
         self.steps = dict(sorted(self.steps.items()))
         return self
 
@@ -68,7 +67,7 @@ class Team:
         self._hired = pool.hire(clip, shares * pool.FEWEST_TARGETS, steps)
         self._stations: list[_Station] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self._rounds = 0
+        self._frames, self._rounds = np.empty(0, np.uint8), 0
         if self._hired:
             self._brief((LEAD + 1, clip.height, clip.width, 3))
 
@@ -114,7 +113,7 @@ class Team:
             np.zeros(shape, np.uint8).tofile(
                 path
             )  # Written out, since a full disk kills whoever maps a hole.
-            self._frames: np.ndarray = np.asarray(np.memmap(path, np.uint8, "r+", shape=shape))
+            self._frames = np.asarray(np.memmap(path, np.uint8, "r+", shape=shape))
         except OSError:
             return
         self._stations = [_Station(helper) for helper in self._hired]

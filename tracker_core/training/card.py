@@ -19,6 +19,8 @@ def write_card(weights: Path, command: str, job: Job, report: Report, trial: Seq
     """`command` is empty for a run that was started from the window."""
     recipe, history, validation = job.recipe, report.history, report.validation
     data = tables.escaped(" and ".join(job.data.names)) + ("" if job.start else ", and on nothing else")
+    machine = describe(job.device) + f" in {job.ranks.count} processes" * (job.ranks.count > 1)
+    machine += ", in mixed precision" * (job.precision != torch.float32)
     card = f"""# {recipe.tracker}, {recipe.profile.name} profile
 
 Trained by the recipe `{recipe.name}` on {data}.
@@ -31,7 +33,7 @@ These are not the weights of the paper's authors.
 |---|---|
 | Parameters | {report.parameters:,} |
 | Training | {job.steps:,} batches of {recipe.batch}, drawn from {history.samples:,} samples |
-| Took | {history.seconds / 60:.0f} minutes on {describe(job.device)}, torch {torch.__version__} |
+| Took | {history.seconds / 60:.0f} minutes on {machine}, torch {torch.__version__} |
 | SHA-256 | `{hashlib.sha256(weights.read_bytes()).hexdigest()}` |
 
 On {validation.samples:,} samples that were held out, each judged alone, with no Kalman filter:

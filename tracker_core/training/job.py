@@ -1,6 +1,6 @@
 """One run of training: a recipe, with the data, the starting point and the machine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 
@@ -10,6 +10,7 @@ from tracker_core.networks.siamese import SiameseNetwork
 from tracker_core.networks.weights import NETWORKS, Weights, load_imagenet
 from tracker_core.progress import Progress
 from tracker_core.training.data import Data
+from tracker_core.training.ranks import Ranks
 from tracker_core.training.recipes import Recipe
 
 
@@ -21,6 +22,23 @@ class Job:
     start: Weights | None = None
     seed: int = 0
     chosen_steps: int | None = None
+    ranks: Ranks = field(default_factory=Ranks)
+    mixed: bool | None = None
+    """Whether to use mixed precision. By default only CUDA does, since on most CPUs it is slower."""
+
+    def __post_init__(self) -> None:
+        if self.recipe.batch < 2 * self.ranks.count:
+            raise WakelineError(
+                f"a batch of {self.recipe.batch} is too small to share among {self.ranks.count} processes"
+            )
+
+    @property
+    def precision(self) -> torch.dtype:
+        on_cuda = self.device.type == "cuda"
+        if not (on_cuda if self.mixed is None else self.mixed):
+            return torch.float32
+        is_old = on_cuda and not torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.float16 if is_old else torch.bfloat16
 
     @property
     def steps(self) -> int:

@@ -1,6 +1,8 @@
 """A network as training sees it: what of it learns when, and its answer to a batch."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 import torch
@@ -20,8 +22,18 @@ _DROPPED_CHANNELS = 0.2
 
 
 class Learner:
-    def __init__(self, network: SiameseNetwork, recipe: Recipe, device: torch.device) -> None:
+    def __init__(
+        self,
+        network: SiameseNetwork,
+        recipe: Recipe,
+        device: torch.device,
+        precision: torch.dtype = torch.float32,
+    ) -> None:
         self.network, self._recipe, self._device = network, recipe, device
+        self._mixed = (
+            partial(torch.autocast, device.type, precision) if precision != torch.float32 else nullcontext
+        )
+        self.scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
         network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         backbone = network.backbone
         self._pretrained: list[nn.Module] = [backbone] if isinstance(backbone, ResNet50) else []
@@ -64,11 +76,21 @@ class Learner:
             yield Sample(templates, self._features(sample.search[None])[0].numpy(), sample.label)
 
     def answer(self, batch: Batch) -> Output:
+        """Always in float32, for the loss."""
         network = self.network
-        kernels = network.kernels(self._embed(batch.templates.flatten(0, 1)))
-        kernels = kernels.unflatten(0, batch.templates.shape[:2]).mean(dim=1)
-        output = network(network.searchable(self._embed(batch.search)), kernels)
+        with self._mixed():
+            kernels = network.kernels(self._embed(batch.templates.flatten(0, 1)))
+            kernels = kernels.unflatten(0, batch.templates.shape[:2]).mean(dim=1)
+            output = network(network.searchable(self._embed(batch.search)), kernels)
+        if isinstance(output, tuple):
+            return output[0].float(), output[1].float()
         return output[:, -1:] if network.profile.plain else output
+
+    def step(self) -> None:
+        self.scaler.unscale_(self.optimiser)
+        nn.utils.clip_grad_norm_(self.network.parameters(), self._recipe.greatest_norm)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
 
     def _embed(self, inputs: Tensor) -> Tensor:
         if not self._recipe.caches_features:
@@ -79,5 +101,6 @@ class Learner:
 
     @torch.no_grad()
     def _features(self, crops: np.ndarray) -> Tensor:
-        levels = self.network.backbone.eval()(torch.from_numpy(crops).to(self._device))
+        with self._mixed():
+            levels = self.network.backbone.eval()(torch.from_numpy(crops).to(self._device))
         return torch.cat(levels, dim=1).half().contiguous().cpu()

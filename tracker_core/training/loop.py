@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
 
 from tracker_core.errors import CancelledError, WakelineError
 from tracker_core.networks.weights import save_weights
@@ -44,11 +43,16 @@ class Report:
     validation: Validation
 
 
-def train(job: Job, out: Path, watch: Watcher, downloading: Progress | None = None) -> Report:
-    """`out` is replaced at the end. Until then a checkpoint stands beside it, and the same job resumes it."""
+def train(job: Job, out: Path, watch: Watcher, downloading: Progress | None = None) -> Report | None:
+    """`out` is replaced at the end. Until then a checkpoint stands beside it, and the same job resumes it.
+
+    Of several processes, only the leader gets a report.
+    """
     torch.manual_seed(job.seed)
-    learner = Learner(job.first_network(downloading), job.recipe, job.device)
-    checkpoint = Checkpoint(out, str(job))
+    learner = Learner(job.first_network(downloading), job.recipe, job.device, job.precision)
+    if not job.ranks.leads:
+        torch.manual_seed(job.seed + job.ranks.own)
+    checkpoint = Checkpoint(out, str(job), job.ranks)
     history = checkpoint.restore(learner)
     with _flushing_denormals():
         try:
@@ -57,6 +61,8 @@ def train(job: Job, out: Path, watch: Watcher, downloading: Progress | None = No
             if history.losses:
                 checkpoint.save(learner, history)
             raise
+    if validation is None:
+        return None
     save_weights(learner.network, validation.threshold, out, on_imagenet=job.on_imagenet)
     checkpoint.path.unlink(missing_ok=True)
     return Report(sum(parameter.numel() for parameter in learner.network.parameters()), history, validation)
@@ -65,16 +71,17 @@ def train(job: Job, out: Path, watch: Watcher, downloading: Progress | None = No
 class _Run:
     def __init__(self, job: Job, learner: Learner, history: History, watch: Watcher) -> None:
         self._job, self._learner, self._history, self._watch = job, learner, history, watch
-        self._began, self._earlier_samples = time.monotonic() - history.seconds, history.samples
-        recipe, done = job.recipe, len(history.losses)
+        self._began, self._counted = time.monotonic() - history.seconds, 0
+        recipe, ranks, done = job.recipe, job.ranks, len(history.losses)
         # A resumed run goes on with new samples, but is judged on the same ones.
-        scenes, self._draws = np.random.default_rng([job.seed, 1, done]).spawn(2)
-        self._held_out = self._held_out_samples(np.random.default_rng([job.seed, 0]))
+        scenes, self._draws = np.random.default_rng([job.seed, 1 + ranks.own, done]).spawn(2)
+        self._held_out = self._held_out_samples(np.random.default_rng([job.seed, 0])) if ranks.leads else []
         stream = sample_stream(scenes, job.data.training, recipe.sampler, recipe.profile)
-        self._pool = SamplePool(self._prepared(stream), recipe.pool)
-        self._pool.renew(min(int(_FIRST_POOL_SHARE * recipe.pool), (job.steps - done) * recipe.fresh))
+        self._fresh, capacity = (math.ceil(amount / ranks.count) for amount in (recipe.fresh, recipe.pool))
+        self._pool = SamplePool(self._prepared(stream), capacity)
+        self._pool.renew(min(int(_FIRST_POOL_SHARE * capacity), (job.steps - done) * self._fresh))
 
-    def finish(self, checkpoint: Checkpoint) -> Validation:
+    def finish(self, checkpoint: Checkpoint) -> Validation | None:
         history, steps, saved_at = self._history, self._job.steps, time.monotonic()
         for step in range(len(history.losses) + 1, steps + 1):
             history.losses.append(self._learn((step - 1) / steps))
@@ -82,7 +89,6 @@ class _Run:
                 raise WakelineError(f"training diverged at step {step}: the loss is no longer a number")
             if step < steps and step % max(steps // _VALIDATIONS, 10) == 0:
                 self._validate()
-            history.samples = self._earlier_samples + self._pool.added
             history.seconds = time.monotonic() - self._began
             if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 checkpoint.save(self._learner, history)
@@ -91,22 +97,26 @@ class _Run:
         return self._validate()
 
     def _learn(self, progress: float) -> float:
-        recipe, learner, total = self._job.recipe, self._learner, 0.0
-        self._pool.renew(recipe.fresh)
+        recipe, ranks, learner = self._job.recipe, self._job.ranks, self._learner
+        total = torch.zeros((), device=self._job.device)
+        self._pool.renew(self._fresh)
         learner.set_progress(progress)
         learner.optimiser.zero_grad()
-        for batch in self._passes(self._pool.draw(self._draws, recipe.batch)):
+        for batch in self._passes(self._pool.draw(self._draws, ranks.share_of(recipe.batch))):
             batch = augmented(self._draws, batch) if recipe.augments else batch
             output = learner.answer(batch)
             targets = Targets.of(batch.labels, recipe.profile, logits_of(output).shape[-1])
             loss = recipe.loss(output, targets) * len(batch.labels) / recipe.batch
-            loss.backward()
-            total += loss.item()
-        nn.utils.clip_grad_norm_(learner.network.parameters(), recipe.greatest_norm)
-        learner.optimiser.step()
-        return total
+            learner.scaler.scale(loss).backward()
+            total += loss.detach()
+        mean, samples = ranks.combine(learner.network, total, self._pool.added - self._counted)
+        self._history.samples, self._counted = self._history.samples + samples, self._pool.added
+        learner.step()
+        return mean
 
-    def _validate(self) -> Validation:
+    def _validate(self) -> Validation | None:
+        if not self._job.ranks.leads:
+            return None
         validation = validate(self._learner, self._job.recipe.loss, self._passes(self._held_out))
         self._history.held_out_losses[len(self._history.losses)] = validation.loss
         return validation

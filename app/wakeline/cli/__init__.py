@@ -6,9 +6,13 @@ from collections.abc import Callable
 
 import typer
 
+from tracker_core import VERSION
 from tracker_core.errors import WakelineError
+from tracker_core.notices import listening
 from wakeline.cli import (
+    batch,
     cache,
+    check_device,
     convert,
     crop,
     detect,
@@ -28,6 +32,7 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "open": window.open_window,
     "track": track.track,
     "detect": detect.detect,
+    "batch": batch.batch,
     "info": info.info,
     "frame": frame.frame,
     "crop": crop.crop,
@@ -37,12 +42,16 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "score": score.score,
     "evaluate": evaluate.evaluate,
     "train": train.train,
+    "check-device": check_device.check_device,
     "clear-cache": cache.clear_cache,
 }
 
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        print(f"Wakeline {VERSION}")
+        return 0
     if not arguments or arguments[0] not in (*_COMMANDS, "--help", "-h"):
         arguments = ["open", *arguments]
     # A file that OpenCV cannot decode gets our message, and needs none of its own.
@@ -58,7 +67,8 @@ def main(arguments: list[str] | None = None) -> int:
     for name, command in _COMMANDS.items():
         app.command(name)(command)
     try:
-        return app(arguments, prog_name="wakeline", standalone_mode=False) or 0
+        with listening(say):
+            return app(arguments, prog_name="wakeline", standalone_mode=False) or 0
     except WakelineError as error:
         say(str(error))
         return 1

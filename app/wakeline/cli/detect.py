@@ -15,7 +15,8 @@ from wakeline.cli.options import (
     WeightsOption,
     check_out,
     parse_box,
-    tracker_for,
+    settings_for,
+    write_result,
 )
 from wakeline.cli.terminal import download_reporter, progress_bar, say, warn_of_unused_gpu
 
@@ -35,11 +36,10 @@ def detect(
 ) -> None:
     """Find and track all that moves. Tracks are numbered from 1, the surest first."""
     from tracker_core import library
-    from tracker_core.tracking.settings import Settings
 
     area = None if region is None else parse_box(region, "--region")
     check_out(source, out)
-    settings = Settings(tracker_for(tracker, weights), profile, weights)
+    settings = settings_for(tracker, profile, weights)
     with library.open_clip(source) as clip:
         with progress_bar("Finding what moves") as progress:
             project = library.detect(
@@ -52,9 +52,6 @@ def detect(
                 progress=progress,
                 downloading=download_reporter(progress),
             )
-        say(
-            *(f"{source}: {note}" for note in clip.notes + clip.damage_notes),
-            *library.export(project, clip, out),
-        )
+        write_result(source, project, clip, out)
     say(f"found {len(project.tracks):,} track(s)")
     warn_of_unused_gpu(device)

@@ -13,6 +13,8 @@ from wakeline.cli.options import (
     EaoRangeOption,
     JsonOption,
     RulesOption,
+    SchedulerOption,
+    WorkersOption,
     parse_eao_range,
     tracker_for,
 )
@@ -47,6 +49,8 @@ def evaluate(
     eao_range: EaoRangeOption = None,
     as_json: JsonOption = False,
     device: DeviceOption = "auto",
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
 ) -> int:
     """Run trackers over labelled clips, and score them. Exits with 1 if a clip had to be left out."""
     from tracker_core.datasets.finding import find_videos
@@ -55,8 +59,10 @@ def evaluate(
     from tracker_core.evaluation.protocols import PROTOCOLS
     from tracker_core.evaluation.report import write_report
     from tracker_core.files import check_writable, make_folder
+    from tracker_core.spreading import Workers
 
     check_rules(rules)
+    crew = Workers(workers, scheduler)
     protocols, lengths = _listed(protocol, "ope"), parse_eao_range(eao_range)
     if unknown := [name for name in protocols if name not in PROTOCOLS]:
         raise WakelineError(f"unknown protocol {unknown[0]!r}: choose from {', '.join(PROTOCOLS)}")
@@ -74,13 +80,16 @@ def evaluate(
     from tracker_core.evaluation.experiment import Experiment
 
     warn_of_unused_gpu(device)
-    experiment = Experiment(contenders, protocols, rules, device, lengths, out and out / "results")
+    experiment = Experiment(contenders, protocols, rules, device, lengths, out and out / "results", crew)
     with progress_bar("Evaluating") as progress:
         findings = experiment.run(chosen, progress, download_reporter(progress))
     notes = [f"left out: {cause}" for cause in findings.left_out]
     if not findings.scores[0].sequences:
         say("there are no labels after the first boxes, so there is nothing to score")
-    say(*notes)
+    say(
+        *notes,
+        *[f"{findings.reused:,} run(s) were finished already, and were skipped"] * bool(findings.reused),
+    )
     if out:
         write_report(out, findings.scores, notes)
     if as_json:

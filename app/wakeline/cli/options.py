@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tracker_core.annotations.project import Project
     from tracker_core.geometry import Box
     from tracker_core.media.clip import Clip
+    from tracker_core.tracking.settings import Settings
 
 ClipArgument = Annotated[
     Path, typer.Argument(metavar="CLIP", help="A video, a folder of frames or a project.")
@@ -29,6 +30,14 @@ EaoRangeOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with the curves.")]
 DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Processes on this machine. [default: one a GPU, or else one a core]"),
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="A Dask cluster that sees the same files, in their place."),
+]
 OutOption = Annotated[
     Path, typer.Option(help="Ends in .csv, .txt (OTB), .xml (CVAT), .json (COCO) or .h5 (a project).")
 ]
@@ -93,6 +102,18 @@ def tracker_for(tracker: str | None, weights: Path | None) -> str:
 
         return read_weights(weights).tracker
     return TRACKERS[0] if tracker is None else tracker
+
+
+def settings_for(tracker: str | None, profile: str, weights: Path | None) -> "Settings":
+    from tracker_core.tracking.settings import Settings
+
+    return Settings(tracker_for(tracker, weights), profile, weights)
+
+
+def write_result(source: Path, project: "Project", clip: "Clip", out: Path) -> None:
+    from tracker_core.library import export
+
+    say(*(f"{source}: {note}" for note in clip.notes + clip.damage_notes), *export(project, clip, out))
 
 
 def parse_eao_range(text: str | None) -> tuple[int, int] | None:

@@ -16,9 +16,10 @@ from wakeline.cli.options import (
     WeightsOption,
     check_out,
     parse_box,
-    tracker_for,
+    settings_for,
+    write_result,
 )
-from wakeline.cli.terminal import download_reporter, progress_bar, say, warn_of_unused_gpu
+from wakeline.cli.terminal import download_reporter, progress_bar, warn_of_unused_gpu
 
 if TYPE_CHECKING:
     from tracker_core import Target
@@ -45,11 +46,10 @@ def track(
 ) -> None:
     """Track boxes through a clip. Tracks are numbered from 1 in the order given."""
     from tracker_core import library
-    from tracker_core.tracking.settings import Settings
 
     targets = [parse_target(text) for text in box]
     check_out(source, out)
-    settings = Settings(tracker_for(tracker, weights), profile, weights)
+    settings = settings_for(tracker, profile, weights)
     with library.open_clip(source) as clip:
         try:
             with progress_bar("Tracking") as progress:
@@ -70,10 +70,7 @@ def track(
             partial = out.with_stem(f"{out.stem}.partial")
             library.export(error.project, clip, partial)
             raise WakelineError(f"{error}; what was tracked before it is in {partial}") from error
-        say(
-            *(f"{source}: {note}" for note in clip.notes + clip.damage_notes),
-            *library.export(project, clip, out),
-        )
+        write_result(source, project, clip, out)
     warn_of_unused_gpu(device)
 
 

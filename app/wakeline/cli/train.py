@@ -51,6 +51,10 @@ def train(
     batch: Annotated[int | None, typer.Option(min=2, help="Samples a batch. [default: the recipe's]")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Of the samples and the first weights.")] = 0,
     device: DeviceOption = "auto",
+    mixed: Annotated[
+        bool | None,
+        typer.Option("--mixed/--float32", help="Precision. [default: mixed on CUDA]", show_default=False),
+    ] = None,
     threads: Annotated[int | None, typer.Option(min=1, help="CPU threads. [default: all]")] = None,
 ) -> None:
     """Train or fine-tune a network. The same command takes up a run that was cut short."""
@@ -64,10 +68,11 @@ def train(
     import cv2
     import torch
 
-    from tracker_core.networks.device import choose_device
     from tracker_core.networks.weights import read_weights
+    from tracker_core.training import loop
     from tracker_core.training.card import write_card
     from tracker_core.training.job import Job
+    from tracker_core.training.ranks import joined
     from tracker_core.training.trial import before_and_after
 
     weights = read_weights(start) if start else None
@@ -79,12 +84,17 @@ def train(
     if start and out.exists() and out.samefile(start):
         raise WakelineError(f"{out}: is the file that training begins from; choose another --out")
     is_tuning = weights is not None and recipe is None
-    job = Job(chosen, choose_device(device), _data(data or [], with_rendered=is_tuning), weights, seed, steps)
-    warn_of_unused_gpu(device)
+    sources = _data(data or [], with_rendered=is_tuning)
     if threads:
         torch.set_num_threads(threads)
         cv2.setNumThreads(threads)
-    report = _run(job, out)
+    with joined(device) as (ranks, own_device):
+        job = Job(chosen, own_device, sources, weights, seed, steps, ranks, mixed)
+        if not ranks.leads:
+            loop.train(job, out, lambda _: None)
+            return
+        warn_of_unused_gpu(device)
+        report = _run(job, out)
     if faults := job.data.faults:
         say(f"{len(faults)} video(s) could not be read and were passed over, such as {faults[0]}")
     with progress_bar("Comparing") as progress:
@@ -98,6 +108,7 @@ def train(
         "--threads": threads,
     }
     words = [str(word) for pair in options.items() if pair[1] is not None for word in pair]
+    words += [] if mixed is None else ["--mixed" if mixed else "--float32"]
     words += [word for source in data or [] for word in ("--data", Path(source).absolute().name)]
     typer.echo(
         write_card(out, shlex.join(["wakeline", "train", *words, "--out", out.name]), job, report, trial)
@@ -155,5 +166,6 @@ def _run(job: "Job", out: Path) -> "Report":
 
     with progress_bar("Training") as progress:
         report = loop.train(job, out, watch, download_reporter(progress))
+    assert report
     write_curves(report.history, curves)
     return report

@@ -8,10 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from tracker_core.annotations.journal import Leftover
+from tracker_core.media.opening import VIDEO_SUFFIXES
 
 Button = QMessageBox.StandardButton
 ANNOTATION_SUFFIXES = ".csv", ".txt", ".xml", ".zip", ".json", ".rect"
-_VIDEOS = "*.mp4 *.m4v *.mov *.avi *.mkv *.webm *.ts *.mpg *.mpeg *.wmv *.tif *.tiff"
+_VIDEOS = " ".join(f"*{suffix}" for suffix in (*VIDEO_SUFFIXES, ".tif", ".tiff"))
 
 
 def choose_file(parent: QWidget, start: Path) -> Path | None:

@@ -52,6 +52,7 @@ def fine_tune(project: Project, settings: Settings, effort: float, task: Task) -
         task.stage("Learning" if done else "Cutting samples")(done, job.steps if done else 0)
 
     report = loop.train(job, out, watch, task.stage(FETCHING))
+    assert report
     trial = before_and_after(job, out, task.stage("Tracking the held-out tracks"))
     write_card(out, "", job, report, trial)
     return Tuned(Settings(start.tracker, weights=out), trial)

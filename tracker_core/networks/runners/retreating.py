@@ -1,6 +1,5 @@
 """Going on when a GPU cannot: with smaller batches, then in plain float32, then on the CPU."""
 
-import logging
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -11,8 +10,8 @@ import torch
 from tracker_core.networks.crops import Crop
 from tracker_core.networks.runners import Pair, Runner
 from tracker_core.networks.runners.on_device import DeviceRunner
+from tracker_core.notices import LOG
 
-_log = logging.getLogger(__name__)
 _ANY_NUMBER = 2**30
 _ON_THE_DEVICE = threading.Lock()
 """A process can record only one graph at a time, and a runner serves one call at a time."""
@@ -70,16 +69,16 @@ class RetreatingRunner:
         if cause is None and rows > 1 and isinstance(self._runner, DeviceRunner):
             self._rows = rows // 2
             self._runner.release()
-            _log.warning("The GPU ran out of memory, so it now takes %d crop(s) at a time.", self._rows)
+            LOG.warning("The GPU ran out of memory, so it now takes %d crop(s) at a time.", self._rows)
         elif cause and not self._is_plain:
             self._runner, self._is_plain = None, True
-            _log.warning("The GPU's fast path failed (%s), so it goes on in plain float32.", cause)
+            LOG.warning("The GPU's fast path failed (%s), so it goes on in plain float32.", cause)
         else:
             self._runner, self._has_left, self._rows = None, True, _ANY_NUMBER
             with suppress(RuntimeError):
                 torch.cuda.empty_cache()
             what = f"failed ({cause})" if cause else "ran out of memory"
-            _log.warning("The GPU %s, so tracking goes on with the CPU.", what)
+            LOG.warning("The GPU %s, so tracking goes on with the CPU.", what)
 
     def _adopt(self, runner: Runner) -> Runner:
         self._runner = runner

@@ -2,7 +2,7 @@
 
 import io
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +24,7 @@ class Briefing(NamedTuple):
 
 
 class Order(NamedTuple):
-    index: int
+    frame: int
     slot: int | None
     """Where in the file the frame is. None for a damaged one."""
     ended: list[int]
@@ -49,7 +49,7 @@ def packed(followers: object, is_shared: Callable[[object], str | None]) -> byte
     return stream.getvalue()
 
 
-def unpacked(data: bytes, shared: dict[str, object]) -> Any:
+def unpacked(data: bytes, shared: Mapping[str, object]) -> Any:
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, name: str) -> object:
             return shared[name]

@@ -76,7 +76,8 @@ class _Program:
         self._graph = graph
 
     def _packed(self) -> Tensor:
-        parts, self.layout = [], []
+        parts: list[Tensor] = []
+        self.layout = []
         for output in self._function(*self._inputs):
             is_real = output.is_floating_point()
             self.layout.append((output.shape, np.float32 if is_real else np.uint8, sum(map(len, parts))))

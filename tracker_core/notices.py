@@ -1,0 +1,22 @@
+"""What the core has to say while it works, through `logging`: that a GPU ran out of memory, say."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+LOG = logging.getLogger("tracker_core")
+
+
+@contextmanager
+def listening(hear: Callable[[str], object]) -> Iterator[None]:
+    """`hear` is called on whichever thread has the news."""
+
+    class Listener(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            hear(record.getMessage())
+
+    LOG.addHandler(listener := Listener(logging.WARNING))
+    try:
+        yield
+    finally:
+        LOG.removeHandler(listener)
