@@ -42,9 +42,8 @@ def show_window(settings_folder: str) -> MainWindow:
     apply_theme(QApplication([]))
     window = MainWindow()
     window.show()
-    loading = window.status.device.text()
     window.warm_up()
-    gaps_until(lambda: window.status.device.text() != loading)
+    gaps_until(window.status.device.isEnabled)
     return window
 
 

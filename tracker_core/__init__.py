@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from tracker_core.tracking.results import State
     from tracker_core.tracking.settings import Settings, Target
 
-VERSION = "0.2.0"
-
 __all__ = [
     "Batch",
     "Box",

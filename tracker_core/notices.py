@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 LOG = logging.getLogger("tracker_core")
+ON_THE_CPU = "so tracking goes on with the CPU."
+"""How a message ends if the device has changed."""
 
 
 @contextmanager

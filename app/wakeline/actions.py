@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wakeline.views import dialogs, hand_over, saving
-from wakeline.views.canvas import Tool
+from wakeline.views import dialogs, hand_over, saving, theme
 from wakeline.views.exporting import ExportDialog
 from wakeline.views.measure.scale_dialog import ScaleDialog
 from wakeline.views.scenery import Layer
+from wakeline.views.tools import Tool
 from wakeline.views.workbench import Workbench
 
 _Run = Callable[[Workbench], object]
@@ -31,6 +31,8 @@ class Spec:
     """When it is enabled, given an open clip. None for always, even without one."""
     lit: Callable[[Workbench], bool] | None = None
     """For an action that shows a state, though it is no switch."""
+    ticked: Callable[[], bool] | None = None
+    """The same, for one that needs no clip."""
 
 
 @dataclass(frozen=True)
@@ -86,11 +88,26 @@ def _nudges(step: float, held: str, finely: str) -> list[Spec | Menu | None]:
     ]
 
 
+def _theme(name: str, text: str) -> Spec:
+    return Spec(f"theme_{name}", text, when=None, ticked=lambda: theme.chosen() == name)
+
+
+def _steer(way: str, across: int, down: int) -> Spec:
+    return Spec(
+        f"steer_{way.lower()}", f"Look {way}", f"Alt+{way}", run=lambda b: b.canvas.steer(across, down)
+    )
+
+
+def _tab(number: int, text: str) -> Spec:
+    return Spec(f"tab_{number}", text, f"Ctrl+{number}", run=lambda b: b.tabs.setCurrentIndex(number - 1))
+
+
 # fmt: off
 _FILE = Menu("&File", [
     Spec("open", "Open Video or Project…", "Ctrl+O", "file-video-outline", when=None),
     Spec("open_folder", "Open Folder of Frames…", "Ctrl+Shift+O", "folder-open-outline", when=None),
     Spec("demo", "Open the Demo", when=None),
+    Spec("queue", "Track a Folder of Clips…", "Ctrl+Shift+B", "folder-multiple-outline", when=None),
     Spec("relink", "Relink the Clip…", run=saving.relink),
     None,
     Spec("save", "Save Project", "Ctrl+S", "content-save-outline", saving.save),
@@ -117,8 +134,11 @@ _EDIT = Menu("&Edit", [
     None,
     _of_tracks("next_track", "Next Track", "Tab; Down", lambda b: b.viewer.visit_neighbour(1)),
     _of_tracks("previous_track", "Previous Track", "Shift+Tab; Up", lambda b: b.viewer.visit_neighbour(-1)),
+    _of_tracks("add_next", "Add the Next Track to the Selection", "Ctrl+Tab", lambda b: b.roster.extend()),
     _of_tracks("select_all", "Select All Listed", "Ctrl+A", lambda b: b.roster.select_all()),
     _of_tracks("filter", "Filter Tracks", "Ctrl+F", lambda b: b.track_list.search.setFocus()),
+    Spec("kind", "List Only…", "Ctrl+L", run=lambda b: b.track_list.kind.showPopup()),
+    Spec("new_class", "Class of New Tracks", "Shift+F2", run=lambda b: b.track_list.new_label.setFocus()),
     None,
     _of_selection("details", "Class, Colour and Attributes…", "F2", Workbench.edit_details),
     _of_selection("lock", "Lock or Unlock", "L", lambda b: b.annotator.toggle("locked")),
@@ -140,6 +160,8 @@ _BOX = Menu("&Box", [
     Spec("click_tool", "Box with a Click", "N", "cursor-default-click-outline",
          lambda b: b.canvas.use(Tool.SELECT if b.canvas.tool is Tool.CLICK else Tool.CLICK),
          lit=lambda b: b.canvas.tool is Tool.CLICK),
+    Spec("press_cross", "Click at the Middle of the View", "Ctrl+N; Ins",
+         run=lambda b: b.canvas.press_cross()),
     _of_selection("redraw", "Redraw", "Shift+N", lambda b: b.canvas.use(Tool.REDRAW)),
     _of_selection("keyframe", "Make or Unmake a Keyframe", "K", lambda b: b.annotator.toggle_keyframe()),
     _of_selection("copy", "Copy", "Ctrl+C", lambda b: b.annotator.copy()),
@@ -184,6 +206,8 @@ _TRACK = Menu("&Track", [
     Spec("real_time", "Track in Real Time", "", "timer-outline",
          switch=lambda b, on: setattr(b.tracking, "real_time", on)),
     None,
+    Spec("tracker", "Choose the Tracker…", "Ctrl+J"),
+    Spec("device", "Choose the Device…", when=None),
     Spec("weights", "Load Weights…", "Ctrl+Shift+W", when=None),
     Spec("compare", "Compare Trackers…", "Ctrl+K", run=lambda b: b.compare_panel.present()),
     _of_tracks("fine_tune", "Fine-tune on My Annotations…", "Ctrl+Shift+F",
@@ -216,13 +240,16 @@ _VIEW = Menu("&View", [
     Spec("fit", "Fit the Frame", "0", "fit-to-screen-outline", lambda b: b.canvas.camera.fit()),
     _of_selection("zoom_to", "Zoom to the Target", "Z", lambda b: b.canvas.camera.zoom_to_selection(),
                   "magnify-scan"),
+    Menu("Look Around", [
+        _steer("Left", -1, 0), _steer("Right", 1, 0), _steer("Up", 0, -1), _steer("Down", 0, 1),
+    ]),
     None,
     _layer("trails", "Trails", "2", "vector-polyline", Layer.TRAILS, on=True),
     _layer("search", "Prediction and Search Rings", "3", "radar", Layer.SEARCH, on=True),
     _layer("map", "Response Map", "4", "blur-radial", Layer.MAP),
     _layer("magnifier", "Magnifier", "5", "magnify", Layer.MAGNIFIER, on=True),
-    Spec("follow", "Follow the Target", "6", "target", switch=lambda b,
-         on: b.canvas.camera.set_following(on)),
+    Spec("follow", "Follow the Target", "6", "target",
+         switch=lambda b, on: b.canvas.camera.set_following(on)),
     Spec("steady", "Stabilise the Ground", "7", "video-stabilization",
          switch=lambda b, on: b.viewer.look_through(steady=on)),
     Spec("motion", "Show Motion", "8", "motion-sensor", switch=lambda b, on: b.canvas.show_motion(on)),
@@ -232,6 +259,8 @@ _VIEW = Menu("&View", [
     Spec("area", "Mark an Area of Interest", "X", run=lambda b: b.canvas.use(Tool.AREA)),
     Spec("no_area", "Work in the Whole Frame", "Shift+X", run=lambda b: b.mark_area(None), when=_has_area),
     None,
+    Menu("Side Panel", [_tab(1, "Inspector"), _tab(2, "Review"), _tab(3, "Measure")]),
+    Menu("Theme", [_theme("system", "As the System"), _theme("light", "Light"), _theme("dark", "Dark")]),
     Spec("full_screen", "Full Screen", "F11", when=None),
 ])
 _ANALYSE = Menu("&Analyse", [
@@ -239,6 +268,7 @@ _ANALYSE = Menu("&Analyse", [
     Spec("control_point", "Add a Control Point", "Shift+G", run=lambda b: b.canvas.use(Tool.CONTROL_POINT)),
     None,
     Spec("measure", "Measure the Selection", "W", run=lambda b: b.tabs.setCurrentWidget(b.measure)),
+    Spec("units", "Next Unit of Speed", "Shift+U", run=lambda b: b.surveying.next_unit()),
     _of_tracks("table", "Table of All Tracks…", "Shift+W", lambda b: b.survey_table.show()),
     Spec("ruler", "Ruler", "U", run=lambda b: b.canvas.use(Tool.RULER)),
     Spec("line", "Draw a Counting Line", "J", run=lambda b: b.canvas.use(Tool.LINE)),
@@ -251,7 +281,7 @@ _ANALYSE = Menu("&Analyse", [
     _of_selection("present", "Present the Target", "F5", Workbench.present),
     Spec("guided_demo", "Guided Demo", "Shift+F5", when=None),
 ])
-_HELP = Menu("&Help", [Spec("keys", "Keys…", "F1", when=None)])
+_HELP = Menu("&Help", [Spec("keys", "Keys…", "F1", when=None), Spec("about", "About Wakeline", when=None)])
 # fmt: on
 
 MENUS = [_FILE, _EDIT, _BOX, _TRACK, _REVIEW, _GO, _VIEW, _ANALYSE, _HELP]

@@ -15,6 +15,7 @@ def launch(path: Path | None) -> int:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Wakeline")
     app.setOrganizationName("Wakeline")
+    app.setDesktopFileName("wakeline")
     apply_theme(app)
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _traceback: window.report(error)

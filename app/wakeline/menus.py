@@ -22,6 +22,7 @@ class Commands(dict[str, QAction]):
         for menu in MENUS:
             self._fill(window.menuBar().addMenu(menu.title), menu)
         self.rebind()
+        theme.follow(window, self._draw_icons)
 
     def rebind(self) -> None:
         for spec in SPECS:
@@ -43,7 +44,6 @@ class Commands(dict[str, QAction]):
     def build_toolbar(self, tracker_choice: QWidget) -> QToolBar:
         toolbar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
         toolbar.toggleViewAction().setVisible(False)
-        self["track"].setIcon(theme.icon("crosshairs-gps", theme.WELL))
         for group in TOOLBAR:
             if toolbar.actions():
                 toolbar.addSeparator()
@@ -74,6 +74,8 @@ class Commands(dict[str, QAction]):
                 action.setEnabled(enabled)
             if spec.lit:
                 action.setChecked(bench is not None and spec.lit(bench))
+            if spec.ticked:
+                action.setChecked(spec.ticked())
         if bench:
             history, is_paused = bench.document.history, bench.tracking.is_paused
             _relabel(self["undo"], f"Undo {history.undoText()}".strip())
@@ -83,6 +85,11 @@ class Commands(dict[str, QAction]):
                 self["pause"],
                 *(("Resume Tracking", "play-pause") if is_paused else ("Pause Tracking", "pause")),
             )
+
+    def _draw_icons(self) -> None:
+        for name, action in self.items():
+            if icon := action.property("glyph"):
+                action.setIcon(theme.icon(icon, theme.now.well if name == "track" else ""))
 
     def _fill(self, widget: QMenu, menu: Menu) -> None:
         for item in menu.items:
@@ -94,7 +101,9 @@ class Commands(dict[str, QAction]):
                 widget.addAction(self._action(item))
 
     def _action(self, spec: Spec) -> QAction:
-        action = self[spec.name] = QAction(self._window, checkable=bool(spec.switch or spec.lit))
+        action = self[spec.name] = QAction(
+            self._window, checkable=bool(spec.switch or spec.lit or spec.ticked)
+        )
         action.setChecked(bool(spec.switch and QSettings().value(f"switches/{spec.name}", spec.on, bool)))
         action.setIconVisibleInMenu(False)
         _relabel(action, spec.text, spec.icon)
@@ -107,6 +116,7 @@ def _relabel(action: QAction, text: str, icon: str = "") -> None:
         action.setText(text)
         _describe(action)
         if icon:
+            action.setProperty("glyph", icon)
             action.setIcon(theme.icon(icon))
 
 

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from functools import partial
+from contextlib import ExitStack
+from functools import cached_property, partial
 from pathlib import Path
 
 import cv2
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
@@ -14,20 +15,22 @@ from tracker_core.annotations.journal import Leftover, leftovers
 from tracker_core.errors import WakelineError
 from tracker_core.files import path_key, stamp_of
 from tracker_core.media.area_cache import clear_cache
+from tracker_core.notices import ON_THE_CPU, listening
 from tracker_core.tracking.settings import Settings
 from wakeline import actions
 from wakeline.menus import Commands
-from wakeline.views import dialogs, layouts, saving
+from wakeline.views import dialogs, layouts, saving, theme
 from wakeline.views.notice import Notice
+from wakeline.views.queue_panel import QueuePanel
 from wakeline.views.start_page import StartPage
 from wakeline.views.status_bar import StatusBar
 from wakeline.views.tracker_choice import TrackerChoice
 from wakeline.views.workbench import Workbench
+from wakeline.workspace import devices
 from wakeline.workspace.latest import LatestWorker, message_of
 from wakeline.workspace.opening import Opened, open_demo, open_leftover, open_path
 from wakeline.workspace.recent import recent_paths, remember
 from wakeline.workspace.trackers import Trackers, examine_weights
-from wakeline.workspace.warm_up import warm_up
 
 _DEMO_HINT = (
     "This scene is rendered, not real imagery. Press Track, and watch the first ship pass under the cloud. "
@@ -36,6 +39,9 @@ _DEMO_HINT = (
 
 
 class MainWindow(QMainWindow):
+    _heard = Signal(str)
+    """What the core has to say, from whichever thread."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
@@ -57,7 +63,7 @@ class MainWindow(QMainWindow):
         self._layout = layouts.column(self.centralWidget(), spacing=0)
         self._layout.addWidget(self.notice)
         self.page: QWidget = QWidget()
-        self._opener, self._loader = LatestWorker(self), LatestWorker(self)
+        self._opener, self._loader, self._warmer = (LatestWorker(self) for _ in range(3))
         self._handlers: dict[str, Callable[[], object]] = {
             "open": lambda: self.open(dialogs.choose_file(self, self._folder())),
             "open_folder": lambda: self.open(dialogs.choose_folder(self, self._folder())),
@@ -67,18 +73,33 @@ class MainWindow(QMainWindow):
             "weights": self._load_weights,
             "keys": lambda: self.commands.key_list().show(),
             "clear_cache": lambda: self.status.showMessage(f"Freed {clear_cache() / 1e6:,.0f} MB"),
+            "queue": lambda: self.queue.present(),
+            "tracker": self.tracker_choice.showPopup,
+            "device": lambda: self.status.device.showPopup() if self.status.device.isEnabled() else None,
+            "about": lambda: dialogs.about(self),
+            **{f"theme_{name}": partial(theme.choose, name) for name in theme.SCHEMES},
             "quit": self.close,
             "cancel": self._cancel,
             "full_screen": lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
         }
+        self.status.device.chosen.connect(self._switch_device)
+        self._heard.connect(self._pass_on)
+        self._listening = ExitStack()
+        self._listening.enter_context(listening(self._heard.emit))
         self._show_start_page()
+
+    @cached_property
+    def queue(self) -> QueuePanel:
+        panel = QueuePanel(self, self.trackers)
+        panel.opened.connect(self.open)
+        return panel
 
     def warm_up(self) -> None:
         # OpenCV's idle threads spin on cores that the window needs, and every picture has a worker anyway.
         cv2.setNumThreads(1)
         # A tracker is mostly Python, and each of the window's calls into Qt may have to wait its turn.
         sys.setswitchinterval(0.0005)
-        self._loader.submit(warm_up, self._warmed_up, self.report)
+        self._warmer.submit(devices.warm_up, self._warmed_up, self._device_failed)
 
     def open(self, path: Path | None) -> None:
         """In the background. Whatever is open stays so until the new clip has proved readable."""
@@ -123,14 +144,17 @@ class MainWindow(QMainWindow):
             self.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_discard():
+        queues = [panel for panel in self.findChildren(QueuePanel) if panel.task]
+        if (queues and not dialogs.may_stop_queue(self)) or not self._may_discard():
             event.ignore()
             return
+        for panel in queues:
+            panel.shut_down()
         self._replace_page(QWidget())
         QSettings().setValue("layout/window", self.saveGeometry())
         QSettings().setValue("tracker", self.tracker_choice.currentText())
-        self._opener.close()
-        self._loader.close()
+        for part in (self._opener, self._loader, self._warmer, self._listening):
+            part.close()
 
     def _perform(self, spec: actions.Spec) -> None:
         try:
@@ -172,11 +196,22 @@ class MainWindow(QMainWindow):
         self.trackers.add(settings)
         self.status.showMessage(f"The next run will use {self.tracker_choice.currentText()}")
 
-    def _warmed_up(self, outcome: tuple[str, str | None]) -> None:
-        device, warning = outcome
-        self.status.device.setText(f"Device: {device}")
-        if warning:
-            self.notice.warn(warning)
+    def _switch_device(self, name: str) -> None:
+        self._warmer.submit(partial(devices.switch_to, name), self._warmed_up, self._device_failed)
+
+    def _device_failed(self, error: Exception) -> None:
+        self.report(error)
+        self._warmer.submit(partial(devices.switch_to, "cpu"), self._warmed_up, self.report)
+
+    def _warmed_up(self, found: devices.Devices) -> None:
+        self.status.device.show_devices(found)
+        if found.warning:
+            self.notice.warn(found.warning)
+
+    def _pass_on(self, message: str) -> None:
+        self.notice.warn(message)
+        if message.endswith(ON_THE_CPU):
+            self.status.device.show_in_use("cpu")
 
     def _show_workbench(self, opened: Opened, *, is_demo: bool = False) -> Workbench | None:
         self.status.clearMessage()
@@ -208,6 +243,7 @@ class MainWindow(QMainWindow):
         page.leftover_chosen.connect(self.offer)
         page.recent_chosen.connect(self.open)
         self._replace_page(page)
+        page.setFocus()
 
     def _replace_page(self, page: QWidget) -> None:
         if self.bench:

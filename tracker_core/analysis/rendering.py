@@ -83,13 +83,13 @@ class Renderer:
             self._clip.reader(urgent=True) as for_maps,
         ):
             stream = container.add_stream("libx264", rate, {"preset": "superfast", "crf": "20"})
-            encoder = stream.codec_context
-            (encoder.width, encoder.height), encoder.pix_fmt, encoder.thread_type = (
+            codec = stream.codec_context
+            (codec.width, codec.height), codec.pix_fmt, codec.thread_type = (
                 self.size,
                 "yuv420p",
                 "AUTO",
             )
-            encoder.colorspace = _BT601
+            codec.colorspace = _BT601
 
             def encode(picture: Image) -> None:
                 planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)

@@ -56,7 +56,12 @@ class Comparison:
         }
 
     def add_trackers(
-        self, clip: Path, contenders: Sequence[Contender], progress: Progress, downloading: Progress
+        self,
+        clip: Path,
+        contenders: Sequence[Contender],
+        device: str,
+        progress: Progress,
+        downloading: Progress,
     ) -> None:
         from tracker_core.evaluation.experiment import Experiment  # Slow to load.
         from tracker_core.evaluation.running import Outcome
@@ -65,7 +70,7 @@ class Comparison:
             self.results.setdefault(name, {})[outcome.reference.name] = outcome.results[0][1]
 
         references = [Reference(target, Frames(clip), truth) for target, truth in self.truths.items()]
-        findings = Experiment(contenders).run(
+        findings = Experiment(contenders, device=device).run(
             [Video(clip.name, "", references.copy)], progress, downloading, keep
         )
         self.speeds |= {scores.name: (scores.steps, scores.seconds) for scores in findings.scores}

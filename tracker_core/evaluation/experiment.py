@@ -145,9 +145,8 @@ class Experiment:
         return runs
 
     def _finished(self, run: _Run) -> Finished | None:
-        return self.results_folder and Finished(
-            self.results_folder, run.references, run.settings, run.protocol
-        )
+        folder = self.results_folder
+        return Finished(folder, run.references, run.settings, run.protocol) if folder else None
 
 
 def _perform(run: _Run, device: str, progress: Progress) -> list[Outcome]:

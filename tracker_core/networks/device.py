@@ -16,6 +16,13 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
+def present_devices() -> dict[str, str]:
+    """Titles by name, the best first. A GPU is only listed: trying it would take some of its memory."""
+    names = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    names += ["mps"] * torch.backends.mps.is_available()
+    return {name: describe(torch.device(name)) for name in (*names, "cpu")}
+
+
 def describe(device: torch.device) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()
 

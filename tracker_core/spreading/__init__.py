@@ -10,7 +10,8 @@ from tracker_core.errors import CancelledError, WakelineError
 from tracker_core.networks.gpu import cuda_count
 from tracker_core.progress import Progress
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Work = Callable[[Item, str, Progress], Result]
 """Takes an item, the device to use and where to report. It and its items must be fit to pickle."""
 Watch = Callable[[dict[int, float]], None]

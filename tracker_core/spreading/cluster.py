@@ -18,7 +18,7 @@ from tracker_core.notices import LOG
 from tracker_core.spreading.worker import perform
 
 _CONNECTING_SECONDS, _POLL_SECONDS = 10, 0.2
-_PRIVATE = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+_PRIVATE: dict[str, Any] = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
 """Dask would serve its state to anyone on the machine."""
 
 
@@ -49,7 +49,8 @@ def on_cluster(
     client.subscribe_topic(topic, lambda event: news.put(event[1]))
     pending: dict[Future, int] = {}
     suspects: list[int] = []
-    tried_alone, shares = set(), {}
+    tried_alone: set[int] = set()
+    shares: dict[int, float] = {}
 
     def submit(position: int) -> None:
         future = client.submit(

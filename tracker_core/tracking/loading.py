@@ -4,7 +4,6 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
-from tracker_core import VERSION
 from tracker_core.errors import WakelineError
 from tracker_core.files import digest_of
 from tracker_core.networks.gpu import may_have_gpu
@@ -14,6 +13,7 @@ from tracker_core.tracking.matcher import Matcher
 from tracker_core.tracking.settings import Settings
 from tracker_core.tracking.siammas import MasMatcher
 from tracker_core.tracking.siammca import McaMatcher
+from tracker_core.version import VERSION
 from wakeline_resources import weights_path
 
 _MATCHERS: dict[str, type[Matcher]] = {"siammas": MasMatcher, "siammca": McaMatcher}

@@ -1,5 +1,6 @@
 """What to track, and how."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -44,6 +45,12 @@ class Contender(NamedTuple):
 
     name: str
     settings: Settings
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "+"
+    return name
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import typer
 
-from tracker_core import VERSION
 from tracker_core.errors import WakelineError
 from tracker_core.notices import listening
+from tracker_core.version import VERSION
 from wakeline.cli import (
     batch,
     cache,

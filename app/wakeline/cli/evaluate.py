@@ -111,16 +111,13 @@ def _contenders(
 ) -> list["Contender"]:
     """Weights files stand beside the shipped trackers only if those are named too."""
     from tracker_core.evaluation.ablations import with_ablations
-    from tracker_core.tracking.settings import Contender, Settings
+    from tracker_core.tracking.settings import Contender, Settings, unused_name
 
-    named = {}
+    named: dict[str, Settings] = {}
     for tracker in _listed(trackers, "siammas") if trackers or profiles or not files else []:
         for profile in _listed(profiles, "auto"):
             named[tracker if profile == "auto" else f"{tracker}-{profile}"] = Settings(tracker, profile)
     for path in files:
-        name = path.stem
-        while name in named:
-            name += "+"
-        named[name] = Settings(tracker_for(None, path), weights=path)
+        named[unused_name(path.stem, named)] = Settings(tracker_for(None, path), weights=path)
     contenders = [Contender(*pair) for pair in named.items()]
     return [each for whole in contenders for each in with_ablations(whole)] if ablations else contenders

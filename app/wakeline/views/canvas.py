@@ -1,7 +1,6 @@
 """The picture, and the mouse on it."""
 
 from collections.abc import Callable
-from enum import Enum, auto
 
 from PySide6.QtCore import QEvent, QPointF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
@@ -13,11 +12,13 @@ from tracker_core.geometry import Point, RotatedBox
 from tracker_core.tracking.results import State
 from wakeline.views import theme
 from wakeline.views.camera import Camera
+from wakeline.views.colours import INK
 from wakeline.views.gestures import TURN, WHOLE, Drag, grab_area, grip_at, unturned
 from wakeline.views.magnifier import paint_magnifier
 from wakeline.views.measure.marks import paint_measures, paint_ruler
 from wakeline.views.overlays import Overlays
 from wakeline.views.scenery import Guest, Layer, Scenery
+from wakeline.views.tools import HINTS, Tool
 from wakeline.views.viewport import Viewport
 from wakeline.workspace.annotating import Annotator
 from wakeline.workspace.surveying import Surveying
@@ -26,6 +27,8 @@ from wakeline.workspace.viewer import Viewer
 _CLICK_SLACK = 3
 _WHEEL_NOTCH, _ZOOM_A_NOTCH = 120, 1.25
 _AT_REST_MS = 150
+_STEERING = 16
+"""Canvas units a key press."""
 _CURSORS = {
     WHOLE: Qt.CursorShape.SizeAllCursor,
     TURN: Qt.CursorShape.PointingHandCursor,
@@ -33,35 +36,6 @@ _CURSORS = {
     (0, 1): Qt.CursorShape.SizeVerCursor,
     (1, 1): Qt.CursorShape.SizeFDiagCursor,
     (1, -1): Qt.CursorShape.SizeBDiagCursor,
-}
-
-
-class Tool(Enum):
-    SELECT = auto()
-    CLICK = auto()
-    """A click on a target boxes it. It stays chosen."""
-    REDRAW = auto()
-    """The next click or drag gives the selected track its box."""
-    AREA = auto()
-    RULER = auto()
-    LINE = auto()
-    ZONE = auto()
-    CONTROL_POINT = auto()
-
-    @property
-    def sketches(self) -> bool:
-        """Whether it draws something other than a track's box."""
-        return self not in (Tool.SELECT, Tool.CLICK, Tool.REDRAW)
-
-
-_HINTS = {
-    Tool.CLICK: "Click the middle of each target to box it. Esc ends",
-    Tool.REDRAW: "Click the selected target, or drag a box round it. Esc cancels",
-    Tool.AREA: "Drag round the area to work in. Esc cancels",
-    Tool.RULER: "Drag from one place to another. Esc ends",
-    Tool.LINE: "Drag the line at which crossings are to be counted. Esc cancels",
-    Tool.ZONE: "Drag round the zone. Esc cancels",
-    Tool.CONTROL_POINT: "Click a place on the ground whose latitude and longitude you know. Esc cancels",
 }
 
 
@@ -86,7 +60,8 @@ class Canvas(QWidget):
         self._dragged_to: RotatedBox | None = None
         self._pressed_at = QPointF()
         self._pointer: QPointF | None = None
-        self._panning = self._has_panned = self._shows_motion = False
+        self._first_corner: Point | None = None
+        self._panning = self._has_panned = self._shows_motion = self._has_cross = False
         self._rest = QTimer(self, singleShot=True, interval=_AT_REST_MS)
         self._rest.timeout.connect(self.rested)
         self.rested.connect(lambda: self.show_motion(self._shows_motion))
@@ -99,7 +74,7 @@ class Canvas(QWidget):
         return self.camera.viewport
 
     def use(self, tool: Tool) -> None:
-        self.tool, self.ruler = tool, None
+        self.tool, self.ruler, self._first_corner = tool, None, None
         self.tool_changed.emit()
         self.update()
 
@@ -119,13 +94,37 @@ class Canvas(QWidget):
         self._shows_motion = shown
         self._viewer.look_through(motion_in=self.viewport.area(margin=120) if shown else None)
 
+    def steer(self, across: int, down: int) -> None:
+        """Move the view under a cross in its middle, which is the keyboard's pointer."""
+        self._has_cross = True
+        self.camera.look(self.viewport.panned(QPointF(-across, -down) * _STEERING))
+
+    def press_cross(self) -> None:
+        """As a click would. A line or an area takes two presses."""
+        place, start, tool = self.viewport.centre, self._first_corner, self.tool
+        self._has_cross, self._first_corner = True, None
+        if not tool.sketches:
+            track = self._viewer.track if tool is Tool.REDRAW else None
+            self._attempt(
+                lambda: self._annotator.draw_round(place, track.id if track else None, or_square=True)
+            )
+        elif start is None and tool is not Tool.CONTROL_POINT:
+            self._first_corner = place
+        elif start and tool is Tool.RULER:
+            self.ruler = start, place
+        else:
+            self.use(Tool.SELECT)
+            self.sketched.emit(tool, start or place, place)
+        self.update()
+
     def cancel_drag(self) -> None:
-        self._drag = self._dragged_to = None
+        self._drag = self._dragged_to = self._first_corner = None
+        self._has_cross = False
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.WELL))
+            painter.fillRect(self.rect(), QColor(theme.now.backdrop))
             if not self._viewer.picture:
                 return
             viewport = self.viewport
@@ -163,6 +162,9 @@ class Canvas(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = self._pointer = event.position()
+        if self._has_cross:
+            self._has_cross = False
+            self.update()
         has_moved = (position - self._pressed_at).manhattanLength() >= _CLICK_SLACK
         if self._panning and (self._has_panned or has_moved):
             self.camera.look(self.viewport.panned(position - self._pressed_at))
@@ -236,21 +238,22 @@ class Canvas(QWidget):
         return Drag(start, *best[2:]) if best else Drag(start)
 
     def _paint_gesture(self, overlays: Overlays) -> None:
-        if self.ruler:
+        if self._has_cross:
+            overlays.cross_hairs(self.viewport.centre)
+        if self._first_corner:
+            paint_ruler(overlays, self._surveying, self._first_corner, self.viewport.centre)
+        elif self.ruler:
             paint_ruler(overlays, self._surveying, *self.ruler)
         elif self._drag and (shape := self._dragged_to):
-            track = (
-                self._viewer.document.tracks.get(self._drag.track_id)
-                if self._drag.track_id is not None
-                else None
-            )
-            colour = theme.colour_of(track) if track else QColor(theme.TEXT)
+            number = self._drag.track_id
+            track = None if number is None else self._viewer.document.tracks.get(number)
+            colour = theme.colour_of(track) if track else QColor(INK.text)
             overlays.box(shape, colour, State.MANUAL)
             turn = f"   {shape.angle:.0f}°" if shape.angle else ""
             overlays.caption(shape, f"{shape.box.w:.1f} × {shape.box.h:.1f} px{turn}", colour)
-        elif self.tool in _HINTS or not self._viewer.document.tracks:
-            hint = _HINTS.get(self.tool, "Drag a box round a target, or let Find Movers propose them all")
-            overlays.tag(QPointF(12, self.height() - 12), hint, QColor(theme.TEXT))
+        elif self.tool in HINTS or not self._viewer.document.tracks:
+            hint = HINTS.get(self.tool, "Drag a box round a target, or let Find Movers propose them all")
+            overlays.tag(QPointF(12, self.height() - 12), hint, QColor(INK.text))
 
 
 def _holds(event: QMouseEvent, key: Qt.KeyboardModifier) -> bool:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from tracker_core.annotations.rows import TO_CHECK, Mark
 from tracker_core.annotations.track import Track
 from wakeline.views import theme
+from wakeline.views.colours import INK
 from wakeline.views.overlays import Overlays
 from wakeline.views.viewport import Viewport, draw_pixels
 from wakeline.workspace.crops import Crops, cut_for, sample_of
@@ -51,20 +52,20 @@ class ContactSheet(QWidget):
         known, self._tiles = self._tiles, {}
         with QPainter(self) as painter:
             if not track:
-                painter.setPen(QColor(theme.FAINT))
+                painter.setPen(QColor(theme.now.faint))
                 painter.drawText(
                     self.rect(), Qt.AlignmentFlag.AlignCenter, "Select a track that has been tracked"
                 )
                 return
             for number, mark in enumerate(self.marks):
                 tile, colour = self.tile(number), theme.colour_of(track)
-                painter.fillRect(tile, QColor(theme.WELL))
+                painter.fillRect(tile, QColor(theme.now.well))
                 if cut_for(mark) in self.crops.images:
                     key = mark, tile.width(), colour.name(), id(self._viewer.tones)
                     self._tiles[key] = known.get(key) or self._drawn(mark, tile.size(), colour)
                     painter.drawPixmap(tile.topLeft(), self._tiles[key])
                 if mark is nearest:
-                    painter.setPen(QPen(QColor(theme.TEXT), 2))
+                    painter.setPen(QPen(QColor(theme.now.text), 2))
                     painter.drawRect(tile.adjusted(1, 1, -1, -1))
 
     @property
@@ -75,7 +76,7 @@ class ContactSheet(QWidget):
         cut, ratio = cut_for(mark), self.devicePixelRatioF()
         picture = QPixmap((size * ratio).toSize())
         picture.setDevicePixelRatio(ratio)
-        picture.fill(QColor(theme.WELL))
+        picture.fill(QColor(theme.now.well))
         view = Viewport.fitting(cut[1], size)
         with QPainter(picture) as painter:
             if (image := self.crops.images[cut]) is not None:
@@ -89,6 +90,6 @@ class ContactSheet(QWidget):
             is_doubtful = mark.flags & TO_CHECK
             caption = f"{mark.frame}{' ?' if is_doubtful else ''}"
             overlays.tag(
-                QPointF(1, size.height() - 1), caption, QColor(theme.AMBER if is_doubtful else theme.TEXT)
+                QPointF(1, size.height() - 1), caption, QColor(INK.amber if is_doubtful else INK.text)
             )
         return picture

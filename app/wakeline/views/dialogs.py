@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, qVersion
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from tracker_core.annotations.journal import Leftover
 from tracker_core.media.opening import VIDEO_SUFFIXES
+from tracker_core.version import VERSION
 
 Button = QMessageBox.StandardButton
 ANNOTATION_SUFFIXES = ".csv", ".txt", ".xml", ".zip", ".json", ".rect"
@@ -74,6 +75,20 @@ def should_save(parent: QWidget, name: str) -> bool | None:
     return None if answer is None else answer == "Save"
 
 
+def may_stop_queue(parent: QWidget) -> bool:
+    text = "A folder of clips is still being tracked. What is finished is kept."
+    return _ask(parent, text, {"Stop and Quit": QMessageBox.ButtonRole.DestructiveRole}) is not None
+
+
+def about(parent: QWidget) -> None:
+    text = (
+        f"Wakeline {VERSION}\n\nTrack and annotate ships, aircraft and vehicles in satellite video.\n\n"
+        f"Under the MIT licence. It uses Qt {qVersion()} and FFmpeg, among others, whose own licences are "
+        "listed in NOTICES.md."
+    )
+    _ask(parent, text, {}, "Close")
+
+
 def should_restore(parent: QWidget, leftover: Leftover) -> bool | None:
     answers = {
         "Restore": QMessageBox.ButtonRole.AcceptRole,
@@ -102,7 +117,13 @@ def locate_clip(parent: QWidget, problem: str, start: Path) -> Path | None:
 def _ask(
     parent: QWidget, text: str, answers: Mapping[str, QMessageBox.ButtonRole], refusal: str = "Cancel"
 ) -> str | None:
-    box = QMessageBox(QMessageBox.Icon.Question, "Wakeline", text, Button.NoButton, parent)
+    box = QMessageBox(
+        QMessageBox.Icon.Question if answers else QMessageBox.Icon.NoIcon,
+        "Wakeline",
+        text,
+        Button.NoButton,
+        parent,
+    )
     box.addButton(refusal, QMessageBox.ButtonRole.RejectRole)
     box.setTextFormat(Qt.TextFormat.PlainText)
     buttons = {answer: box.addButton(answer, role) for answer, role in answers.items()}

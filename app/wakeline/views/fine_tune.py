@@ -40,16 +40,12 @@ class FineTunePanel(TaskPanel):
             choices.addWidget(widget)
         choices.addStretch()
         plot = Plot("Step")
-        plot.addLegend(offset=(-10, 6), labelTextColor=theme.MUTED)
-        self.training = plot.plot(pen=pg.mkPen(theme.ACCENT, width=1.5), name="Training", antialias=True)
-        self.held_out = plot.plot(
-            pen=theme.AMBER,
-            symbol="o",
-            symbolSize=6,
-            symbolBrush=theme.AMBER,
-            symbolPen=None,
-            name="Held out",
+        plot.addLegend(offset=(-10, 6), labelTextColor=theme.now.faint)
+        self.training = plot.add_line(pg.PlotDataItem(name="Training", antialias=True), "accent", width=1.5)
+        dots = pg.PlotDataItem(
+            name="Held out", symbol="o", symbolSize=6, symbolBrush=theme.now.amber, symbolPen=None
         )
+        self.held_out = plot.add_line(dots, "amber")
         self.table, self.verdict = ScoreTable(), theme.paragraph()
         self.use_button = QPushButton("Use This Tracker")
         self.use_button.clicked.connect(self._use)
@@ -79,11 +75,7 @@ class FineTunePanel(TaskPanel):
         if tuned.trial:
             before, after = (scores.summary()["success_auc"] for scores in tuned.trial)
             verdict = (
-                "better"
-                if after > before + _NOISE
-                else "worse"
-                if after < before - _NOISE
-                else "about the same"
+                "about the same" if abs(after - before) <= _NOISE else "better" if after > before else "worse"
             )
             count = len(tuned.trial[0].sequences)
             self.verdict.setText(f"On {count} held-out track(s) it is {verdict} after fine-tuning. {_CAVEAT}")

@@ -104,7 +104,7 @@ class KeyList(QDialog):
         for item, action in self._rows.values():
             keys = (each.toString(QKeySequence.SequenceFormat.NativeText) for each in action.shortcuts())
             item.setText(1, "  or  ".join(keys))
-            item.setForeground(1, theme.faded(theme.ACCENT, 1))
+            item.setForeground(1, theme.faded(theme.now.accent, 1))
         self.editor.setEnabled(self._current is not None)
         self.editor.blockSignals(True)
         self.editor.setKeySequence(

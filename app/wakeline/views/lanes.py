@@ -41,22 +41,22 @@ def lane_picture(track: Track, frames: int, width: int, ratio: float) -> QPixmap
 
         severity = worst(_SEVERITY[rows["state"]])
         tops = np.round(_TOP + worst(1 - rows["score"]).clip(0, 1) * (_BOTTOM - _TOP - 2))
-        paint(severity <= _SEVERITY[State.TRACKED], tops, _BOTTOM, theme.LANE)
+        paint(severity <= _SEVERITY[State.TRACKED], tops, _BOTTOM, theme.now.lane)
         said_outside = worst(has(rows, Flag.OUTSIDE))
         for state, band in _BANDS.items():
-            paint((severity == _SEVERITY[state]) & ~said_outside, *band, theme.STATE_COLOURS[state])
-        paint(said_outside & (columns % 6 < 3), 13, _BOTTOM, theme.MUTED)
-        paint(worst(has(rows, Flag.HIDDEN)) & (columns % 4 == 0), _TOP + 2, _BOTTOM - 2, theme.VIOLET)
-        paint(worst(track.doubtful) & (not track.reviewed), _BOTTOM + 1, _BOTTOM + 3, theme.AMBER)
+            paint((severity == _SEVERITY[state]) & ~said_outside, *band, theme.now.of_state(state))
+        paint(said_outside & (columns % 6 < 3), 13, _BOTTOM, theme.now.muted)
+        paint(worst(has(rows, Flag.HIDDEN)) & (columns % 4 == 0), _TOP + 2, _BOTTOM - 2, theme.now.violet)
+        paint(worst(track.doubtful) & (not track.reviewed), _BOTTOM + 1, _BOTTOM + 3, theme.now.amber)
     picture = QPixmap(round((width + 12) * ratio), round(LANE_HEIGHT * ratio))
     picture.setDevicePixelRatio(ratio)
-    picture.fill(theme.faded(theme.WELL, 0))
+    picture.fill(theme.faded(theme.now.well, 0))
     with QPainter(picture) as painter:
         image = QImage(pixels.data, width, LANE_HEIGHT, QImage.Format.Format_RGBA8888)
         painter.drawImage(QRectF(6, 0, width, LANE_HEIGHT), image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QColor(theme.WELL))
-        painter.setBrush(QColor(theme.STATE_COLOURS[State.MANUAL]))
+        painter.setPen(QColor(theme.now.well))
+        painter.setBrush(QColor(theme.now.of_state(State.MANUAL)))
         places = np.array(track.keyframes) * step + 6
         for x in places[np.unique(places // 4, return_index=True)[1]].tolist():
             painter.drawPolygon([QPointF(x + dx, 8 + dy) for dx, dy in ((0, -6), (5, 0), (0, 6), (-5, 0))])

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from tracker_core.geometry import Box, Point
 from wakeline.views import theme
+from wakeline.views.colours import INK
 from wakeline.views.overlays import Overlays
 from wakeline.views.scenery import Scenery
 from wakeline.views.viewport import Viewport
@@ -33,7 +34,7 @@ def paint_magnifier(
         inset.moveLeft(_MARGIN)
     painter.save()
     painter.setClipRect(inset)
-    painter.fillRect(inset, QColor(theme.WELL))
+    painter.fillRect(inset, QColor(INK.well))
     painter.translate(inset.topLeft())
     view.draw(painter, viewer.picture, viewer.tones)
     overlays = Overlays(painter, view)
@@ -42,8 +43,8 @@ def paint_magnifier(
             overlays.box(mark.shape, theme.colour_of(track), mark.state)
     if pointer:
         overlays.cross_hairs(pointer)
-    overlays.tag(QPointF(4, _SIDE - 4), f"{view.zoom:.0%}", QColor(theme.MUTED))
+    overlays.tag(QPointF(4, _SIDE - 4), f"{view.zoom:.0%}", QColor(INK.muted))
     painter.restore()
-    painter.setPen(QPen(QColor(theme.FAINT), 1))
-    painter.setBrush(theme.faded(theme.WELL, 0))
+    painter.setPen(QPen(QColor(INK.faint), 1))
+    painter.setBrush(theme.faded(INK.well, 0))
     painter.drawRect(inset)

@@ -15,7 +15,7 @@ class Notice(QFrame):
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         close = QToolButton()
-        close.setIcon(theme.icon("close"))
+        theme.follow(self, lambda: close.setIcon(theme.icon("close")))
         close.setToolTip("Dismiss (Esc)")
         close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         close.clicked.connect(self.hide)

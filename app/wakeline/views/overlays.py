@@ -15,6 +15,7 @@ from tracker_core.tracking import partition
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.results import State, Trace
 from wakeline.views import gestures, theme
+from wakeline.views.colours import INK
 from wakeline.views.viewport import Viewport
 
 _TRAIL_FRAMES, _TRAIL_POINTS = 240, 40
@@ -38,7 +39,7 @@ class Overlays:
         area = self.viewport.rectangle(match.map_region)
         self._painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._painter.setOpacity(0.75)
-        self._painter.fillRect(area, theme.faded(theme.WELL, 0.3))
+        self._painter.fillRect(area, theme.faded(INK.well, 0.3))
         self._painter.drawImage(area, image)
         self._painter.setOpacity(1)
 
@@ -73,7 +74,7 @@ class Overlays:
         painter = self._painter
         painter.save()
         painter.translate(self.viewport.to_canvas(trace.prediction.centre))
-        self._use(theme.faded(theme.AMBER, 0.9), 1.2)
+        self._use(theme.faded(INK.amber, 0.9), 1.2)
         if minor > 12:  # In a smaller one the cross would hide the target.
             painter.drawLine(-4, 0, 4, 0)
             painter.drawLine(0, -4, 0, 4)
@@ -86,7 +87,7 @@ class Overlays:
         reach = partition.reach(match.profile, trace.prediction)
         for ring in range(trace.rings + 1):
             side = 2 * reach * 2**ring
-            self._use(theme.faded(theme.VIOLET, max(0.95 - 0.15 * ring, 0.4)), 1.3, Qt.PenStyle.DashLine)
+            self._use(theme.faded(INK.violet, max(0.95 - 0.15 * ring, 0.4)), 1.3, Qt.PenStyle.DashLine)
             self._painter.drawRect(self.viewport.rectangle(Box.around(trace.prediction.centre, side, side)))
 
     def box(
@@ -102,14 +103,14 @@ class Overlays:
         painter, width = self._painter, 2.5 if state is State.MANUAL else 1.5
         painter.save()
         outline = self._turn_to(shape)
-        self._use(theme.faded(theme.TEXT if selected and not handles else theme.WELL, 0.7), 1)
+        self._use(theme.faded(INK.text if selected and not handles else INK.well, 0.7), 1)
         painter.drawRect(_grown(outline, width + 0.5))
         self._use(colour, width, _LINES.get(state, Qt.PenStyle.SolidLine))
         painter.drawRect(_grown(outline, width / 2))
         if max(outline.width(), outline.height()) < _TOO_SMALL and not handles:
             self._use(colour, 1, _LINES.get(state, Qt.PenStyle.SolidLine))
             painter.drawEllipse(outline.center(), _MARKER, _MARKER)
-        painter.setPen(QPen(QColor(theme.WELL), 1))
+        painter.setPen(QPen(QColor(INK.well), 1))
         painter.setBrush(colour)
         for grip, place in gestures.handles(outline).items() if handles else ():
             square = _grown(QRectF(place, place), gestures.HANDLE_SIZE / 2)
@@ -141,13 +142,13 @@ class Overlays:
 
     def line(self, points: list[QPointF], colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
         """Through points of the canvas, with a dark edge so that it shows on any ground."""
-        for pen in ((theme.faded(theme.WELL, 0.6), 3.5, Qt.PenStyle.SolidLine), (QColor(colour), 1.5, style)):
+        for pen in ((theme.faded(INK.well, 0.6), 3.5, Qt.PenStyle.SolidLine), (QColor(colour), 1.5, style)):
             self._use(*pen)
             self._painter.drawPolyline(points)
 
     def cross_hairs(self, point: Point) -> None:
         middle = self.viewport.to_canvas(point)
-        self._use(theme.faded(theme.TEXT, 0.8), 1)
+        self._use(theme.faded(INK.text, 0.8), 1)
         for way in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
             self._painter.drawLine(middle + way * 14, middle + way * 26)
 
@@ -158,7 +159,7 @@ class Overlays:
     def tag(self, bottom_left: QPointF, text: str, colour: QColor) -> None:
         plate, text = self._plate(bottom_left, text)
         self._painter.setPen(Qt.PenStyle.NoPen)
-        self._painter.setBrush(theme.faded(theme.WELL, 0.78))
+        self._painter.setBrush(theme.faded(INK.well, 0.78))
         self._painter.drawRoundedRect(plate, 3, 3)
         self._painter.setPen(colour)
         self._painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, centres
 from tracker_core.media.lazy import BlankFrame
-from wakeline.views import theme
 from wakeline.views.canvas import Canvas
+from wakeline.views.colours import INK
 from wakeline.views.viewport import Viewport
 from wakeline.workspace.viewer import Viewer
 
@@ -82,7 +82,7 @@ class Overview(QWidget):
             self._drawn_for = key
             self._backdrop = QPixmap(self.size() * ratio)
             self._backdrop.setDevicePixelRatio(ratio)
-            self._backdrop.fill(QColor(theme.WELL))
+            self._backdrop.fill(Qt.GlobalColor.transparent)
             with QPainter(self._backdrop) as painter:
                 view.draw(painter, picture)
         veil = np.zeros((_CELLS, _CELLS, 4), np.uint8)
@@ -97,7 +97,7 @@ class Overview(QWidget):
                 tracks, view.all_to_canvas(centres(rows["box"])).astype(int).tolist(), strict=True
             ):
                 painter.fillRect(x - 1, y - 1, 3, 3, _colour(track.shade))
-            painter.setPen(QPen(QColor(theme.TEXT), 1))
+            painter.setPen(QPen(QColor(INK.text), 1))
             painter.drawRect(
                 view.rectangle(self._canvas.viewport.area())
                 & view.rectangle(self._whole).adjusted(0, 0, -1, -1)

@@ -1,28 +1,45 @@
 """A plot in the window's style."""
 
+from typing import Any, TypeVar
+
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 
 from wakeline.views import theme
 
+Line = TypeVar("Line", bound=Any)
+_SIDES = "left", "bottom"
+
 
 class Plot(pg.PlotWidget):
     """The mouse does not move it."""
 
     def __init__(self, across: str = "") -> None:
-        super().__init__(background=theme.WELL, enableMenu=False)
+        super().__init__(enableMenu=False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        plot = self.getPlotItem()
+        self._across, plot = across, self.getPlotItem()
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.setContentsMargins(2, 8, 12, 2)
-        for side in ("left", "bottom"):
-            axis = plot.getAxis(side)
-            axis.setPen(theme.LINE)
-            axis.setTextPen(theme.MUTED)
+        for axis in map(plot.getAxis, _SIDES):
             axis.setTickFont(QFont(self.font().family(), 8))
             axis.setStyle(maxTickLevel=0)
             axis.enableAutoSIPrefix(False)
-        if across:
-            plot.setLabel("bottom", across, color=theme.MUTED)
+        theme.follow(self, self._restyle)
+
+    def add_line(self, line: Line, colour: str, opacity: float = 1, **pen: Any) -> Line:
+        """`colour` names one of the theme's."""
+        theme.follow(
+            self, lambda: line.setPen(pg.mkPen(theme.faded(getattr(theme.now, colour), opacity), **pen))
+        )
+        self.addItem(line)
+        return line
+
+    def _restyle(self) -> None:
+        self.setBackground(theme.now.well)
+        for axis in map(self.getAxis, _SIDES):
+            axis.setPen(theme.now.line)
+            axis.setTextPen(theme.now.muted)
+        if self._across:
+            self.setLabel("bottom", self._across, color=theme.now.muted)

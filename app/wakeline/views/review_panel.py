@@ -34,8 +34,14 @@ class ReviewPanel(QWidget):
             layout.addWidget(widget)
         layout.addWidget(self.sheet, 1)
         viewer.changed.connect(self._refresh)
+        theme.follow(self, self._list_anew)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _list_anew(self) -> None:
+        self._listed = []
+        self.queue.clear()
         self._refresh()
 
     def _refresh(self) -> None:
@@ -48,7 +54,8 @@ class ReviewPanel(QWidget):
             self.queue.clear()
             for doubt, name in listed:
                 item = QTreeWidgetItem(self.queue, [name, f"{doubt.first}–{doubt.last}", doubt.reason])
-                item.setForeground(0, theme.colour_of(tracks[doubt.track]))
+                item.setForeground(0, theme.legible(theme.colour_of(tracks[doubt.track])))
+                item.setToolTip(2, doubt.reason)
         here = self._reviewer.here
         row = next((row for row, (doubt, _) in enumerate(listed) if doubt == here), -1)
         self.queue.setCurrentIndex(self.queue.model().index(row, 0))

@@ -13,6 +13,7 @@ from tracker_core.annotations.track import Track
 from tracker_core.geometry import Box, Floats
 from tracker_core.tracking.results import State
 from wakeline.views import theme
+from wakeline.views.colours import INK
 from wakeline.views.overlays import Overlays
 from wakeline.workspace.viewer import Viewer
 
@@ -94,7 +95,7 @@ class Scenery:
             if not math.isnan((box := Box(*guest_boxes[frame].tolist())).x):
                 overlays.guest(box, colour, dotted=is_truth)
         for box in filter(None, (track.box_at(frame) for track in self.candidates)):
-            overlays.guest(box, QColor(theme.AMBER), dotted=True)
+            overlays.guest(box, QColor(INK.amber), dotted=True)
         taken = [] if is_crowded else [overlays.viewport.rectangle(mark.box) for _, mark in boxes if mark.box]
         for track, mark in boxes:
             if track.id == dragged or not mark.shape:

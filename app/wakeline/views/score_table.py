@@ -39,6 +39,6 @@ class ScoreTable(QTreeWidget):
             for column, key in enumerate(_COLUMNS[1:], 1):
                 item.setTextAlignment(column, _RIGHT)
                 if len(rows) > 1 and row.get(key) == max(float(other.get(key, 0)) for other in rows):
-                    item.setForeground(column, QColor(theme.ACCENT))
+                    item.setForeground(column, QColor(theme.now.accent))
         row_height = self.sizeHintForRow(0) if rows else 0
         self.setFixedHeight(self.header().sizeHint().height() + min(len(rows), 6) * row_height + 4)

@@ -36,6 +36,7 @@ class StartPage(QWidget):
         layout.addStretch(2)
         layout.addLayout(row)
         layout.addStretch(3)
+        self.setFocusProxy(self.demo_button)
 
     def _opening_column(self, actions: Mapping[str, QAction], recent: Sequence[Path]) -> QWidget:
         column = QWidget()
@@ -54,6 +55,8 @@ class StartPage(QWidget):
         layout.addWidget(
             theme.label("or drop one on this window", "muted"), alignment=Qt.AlignmentFlag.AlignCenter
         )
+        layout.addSpacing(6)
+        layout.addWidget(_button(actions["queue"], "Track a whole folder of clips…"))
         unsaved = {
             describe_leftover(each): partial(self.leftover_chosen.emit, each) for each in self._leftovers[:4]
         }
@@ -70,7 +73,8 @@ class StartPage(QWidget):
             layout.addWidget(theme.label(heading, "heading"))
         for text, follow in links.items():
             shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideLeft, _COLUMN_WIDTH - 30)
-            link = QPushButton(shown.replace("&", "&&"))
+            link = QPushButton(shown.replace("&", "&&"), autoDefault=True)
+            link.setToolTip(theme.plain_tip(text))
             link.setObjectName("recent")
             link.setCursor(Qt.CursorShape.PointingHandCursor)
             link.clicked.connect(follow)
@@ -102,7 +106,8 @@ class StartPage(QWidget):
 
 
 def _button(action: QAction, text: str, role: str = "") -> QPushButton:
-    button = QPushButton(action.icon(), f" {text}")
+    button = QPushButton(f" {text}", autoDefault=True)  # So that Enter presses it too.
+    theme.follow(button, lambda: button.setIcon(action.icon()))
     button.setObjectName(role)
     button.clicked.connect(action.trigger)
     return button

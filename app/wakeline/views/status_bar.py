@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from wakeline.views import theme
+from wakeline.views.device_choice import DeviceChoice
 from wakeline.views.workbench import Workbench
 from wakeline.workspace.task import FETCHING
 
@@ -14,7 +15,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setMaximumWidth(220)
-        self._pointer, self.device = theme.label(), theme.label("Loading the trackers…")
+        self._pointer, self.device = theme.label(), DeviceChoice()
         for widget in (self.progress, self._pointer, self.device):
             self.addPermanentWidget(widget)
         self.progress.hide()

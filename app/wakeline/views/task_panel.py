@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
+from tracker_core.errors import WakelineError
 from wakeline.views import layouts, theme
 from wakeline.views.notice import Notice
 from wakeline.workspace.task import Task
@@ -62,7 +63,11 @@ class TaskPanel(QDialog):
             self.start_button.setEnabled(False)
             return
         self.notice.hide()
-        task = self.task = Task(self.work(), self)
+        try:
+            task = self.task = Task(self.work(), self)
+        except WakelineError as error:
+            self.notice.warn(str(error))
+            return
         task.progressed.connect(self._show_progress)
         task.ended.connect(self._ended)
         task.failed.connect(self.notice.warn)

@@ -1,34 +1,55 @@
-"""Colours, icons and the style sheet."""
+"""The theme in force, and the icons and labels that go with it."""
 
 import html
+from collections.abc import Callable
+from dataclasses import asdict
 from string import Template
 
 import qtawesome
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from tracker_core.annotations.track import Track
-from tracker_core.tracking.results import State
+from wakeline.views.colours import DARK, LIGHT, Colours
 from wakeline_resources import ROOT
 
-WELL, PANEL, RAISED, LINE = "#0a0e14", "#121821", "#1b2430", "#2a3645"
-TEXT, MUTED, FAINT = "#e4ebf3", "#93a1b3", "#526072"
-ACCENT, AMBER, RED, VIOLET = "#35d0ba", "#ffb547", "#ff6b6b", "#b79cff"
+SCHEMES = {"system": Qt.ColorScheme.Unknown, "light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+now: Colours = DARK
 
-LANE = "#259487"
 
-STATE_COLOURS = {
-    State.MANUAL: TEXT,
-    State.TRACKED: ACCENT,
-    State.PREDICTED: AMBER,
-    State.INTERPOLATED: VIOLET,
-    State.LOST: RED,
-}
+def chosen() -> str:
+    name = str(QSettings().value("theme", "system", str))
+    return name if name in SCHEMES else "system"
+
+
+def choose(name: str) -> None:
+    QSettings().setValue("theme", name)
+    QApplication.styleHints().setColorScheme(SCHEMES[name])  # For title bars and the system's own dialogs.
+    _paint()
+
+
+def apply_theme(app: QApplication) -> None:
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(ROOT / "icon.svg")))
+    app.styleHints().setColorScheme(SCHEMES[chosen()])
+    app.styleHints().colorSchemeChanged.connect(_paint)
+    _paint()
+
+
+def follow(widget: QWidget, restyle: Callable[[], object]) -> None:
+    """For colours that a widget holds on to: `restyle` is called now, and whenever the theme changes."""
+    _Follower(widget, restyle)
+    restyle()
 
 
 def colour_of(track: Track) -> QColor:
     return QColor(track.shade)
+
+
+def legible(colour: QColor) -> QColor:
+    """A track's colour is made for imagery, and is too pale for text on a light panel."""
+    return colour.darker(190) if now is LIGHT else colour
 
 
 def plain_tip(text: str) -> str:
@@ -42,8 +63,8 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
     return result
 
 
-def icon(name: str, colour: str = TEXT) -> QIcon:
-    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=FAINT)
+def icon(name: str, colour: str = "") -> QIcon:
+    return qtawesome.icon(f"mdi6.{name}", color=colour or now.text, color_disabled=now.faint)
 
 
 def label(text: str = "", role: str = "") -> QLabel:
@@ -67,22 +88,36 @@ def swatch(colour: QColor) -> QIcon:
     return result
 
 
-def apply_theme(app: QApplication) -> None:
-    app.setStyle("Fusion")
+class _Follower(QObject):
+    """It lives as long as its widget."""
+
+    def __init__(self, widget: QWidget, restyle: Callable[[], object]) -> None:
+        super().__init__(widget)
+        self.restyle = restyle
+
+
+def _paint() -> None:
+    global now
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    scheme = app.styleHints().colorScheme() if chosen() == "system" else SCHEMES[chosen()]
+    now = LIGHT if scheme is Qt.ColorScheme.Light else DARK
     role = QPalette.ColorRole
-    palette = QPalette(QColor(RAISED), QColor(PANEL))
+    palette = QPalette(QColor(now.raised), QColor(now.panel))
     for roles, colour in (
-        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), TEXT),
-        ((role.Base, role.HighlightedText), WELL),
-        ((role.AlternateBase, role.ToolTipBase), RAISED),
-        ((role.Highlight, role.Link), ACCENT),
-        ((role.PlaceholderText,), FAINT),
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), now.text),
+        ((role.Base, role.HighlightedText), now.well),
+        ((role.AlternateBase, role.ToolTipBase), now.raised),
+        ((role.Highlight, role.Link), now.accent),
+        ((role.PlaceholderText,), now.faint),
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(FAINT))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(now.faint))
     app.setPalette(palette)
-    colours = {name: value for name, value in globals().items() if name.isupper() and isinstance(value, str)}
+    colours = {name.upper(): value for name, value in asdict(now).items()}
     app.setStyleSheet(Template((ROOT / "theme.qss").read_text("utf-8")).substitute(colours))
-    app.setWindowIcon(QIcon(str(ROOT / "icon.svg")))
+    for window in app.topLevelWidgets():
+        for follower in window.findChildren(_Follower) if window.parent() is None else ():
+            follower.restyle()

@@ -27,6 +27,7 @@ class Timeline(QAbstractScrollArea):
         self._current: int | None = None
         viewer.changed.connect(self._refresh)
         viewer.moved.connect(self.viewport().update)
+        theme.follow(self, lambda: self._lanes.clear())
 
     def x_of(self, frame: float) -> float:
         return _LEFT + frame * self._frame_width
@@ -58,18 +59,20 @@ class Timeline(QAbstractScrollArea):
             font = painter.font()
             font.setPointSize(8)
             painter.setFont(font)
-            painter.fillRect(self.viewport().rect(), QColor(theme.PANEL))
-            painter.fillRect(QRectF(_LEFT - 6, RULER, self._width + 12, height), QColor(theme.WELL))
+            painter.fillRect(self.viewport().rect(), QColor(theme.now.panel))
+            painter.fillRect(QRectF(_LEFT - 6, RULER, self._width + 12, height), QColor(theme.now.well))
             self._paint_ruler(painter)
             self._paint_lanes(painter)
             if marked := self._roster.marked:
                 left, right = self.x_of(marked[0] - 0.5), self.x_of(marked[-1] + 0.5)
-                painter.fillRect(QRectF(left, RULER - 6, right - left, height), theme.faded(theme.TEXT, 0.2))
+                painter.fillRect(
+                    QRectF(left, RULER - 6, right - left, height), theme.faded(theme.now.text, 0.2)
+                )
             x = self.x_of(self._viewer.frame)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(theme.TEXT), 1.5))
+            painter.setPen(QPen(QColor(theme.now.text), 1.5))
             painter.drawLine(QPointF(x, 18), QPointF(x, height))
-            painter.setBrush(QColor(theme.TEXT))
+            painter.setBrush(QColor(theme.now.text))
             painter.drawPolygon([QPointF(x - 3, 16), QPointF(x + 3, 16), QPointF(x, 20)])
 
     @property
@@ -100,7 +103,7 @@ class Timeline(QAbstractScrollArea):
     def _paint_ruler(self, painter: QPainter) -> None:
         steps = (digit * 10**power for power in range(7) for digit in (1, 2, 5))
         step = next((step for step in steps if step * self._frame_width >= _TICK_SPACING), self._last + 1)
-        painter.setPen(QColor(theme.MUTED))
+        painter.setPen(QColor(theme.now.muted))
         for frame in range(0, self._last + 1, step):
             x = self.x_of(frame)
             painter.drawText(QRectF(x - 40, 2, 80, 14), Qt.AlignmentFlag.AlignCenter, str(frame))
@@ -116,8 +119,8 @@ class Timeline(QAbstractScrollArea):
         for row, (track, picture) in enumerate(self._lanes.items()):
             top = RULER + row * LANE_HEIGHT
             if track.id in selected:
-                painter.fillRect(QRectF(0, top, _LEFT + self._width + 6, LANE_HEIGHT), QColor(theme.LINE))
-            painter.setPen(theme.colour_of(track))
+                painter.fillRect(QRectF(0, top, _LEFT + self._width + 6, LANE_HEIGHT), QColor(theme.now.line))
+            painter.setPen(theme.legible(theme.colour_of(track)))
             name = painter.fontMetrics().elidedText(track.name, Qt.TextElideMode.ElideRight, _LEFT - 18)
             painter.drawText(QRectF(10, top, _LEFT - 16, LANE_HEIGHT), Qt.AlignmentFlag.AlignVCenter, name)
             painter.drawPixmap(_LEFT - 6, top, picture)

@@ -66,7 +66,7 @@ class TrackDetails(QDialog):
         self.deleteLater()
 
     def _choose_colour(self) -> None:
-        if (colour := QColorDialog.getColor(QColor(self._colour or theme.ACCENT), self)).isValid():
+        if (colour := QColorDialog.getColor(QColor(self._colour or theme.now.accent), self)).isValid():
             self._colour = colour.name()
             self._colour_button.setIcon(theme.swatch(colour))
 

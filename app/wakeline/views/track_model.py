@@ -18,9 +18,9 @@ NAME, STATE = 0, 1
 SWITCHES = {2: "reviewed", 3: "locked", 4: "shown"}
 """By column."""
 _ICONS = {
-    "reviewed": (("circle-outline", theme.FAINT), ("check-circle", theme.ACCENT)),
-    "locked": (("lock-open-variant-outline", theme.FAINT), ("lock", theme.TEXT)),
-    "shown": (("eye-off", theme.TEXT), ("eye-outline", theme.FAINT)),
+    "reviewed": (("circle-outline", "faint"), ("check-circle", "accent")),
+    "locked": (("lock-open-variant-outline", "faint"), ("lock", "text")),
+    "shown": (("eye-off", "text"), ("eye-outline", "faint")),
 }
 
 
@@ -57,7 +57,7 @@ class TrackModel(QAbstractTableModel):
             return _switch(track, SWITCHES[column], role)
         if role == Role.DecorationRole or not (mark := track.at(self._viewer.shown_frame)):
             return None
-        return QColor(theme.STATE_COLOURS[mark.state]) if role == Role.ForegroundRole else mark.condition
+        return QColor(theme.now.of_state(mark.state)) if role == Role.ForegroundRole else mark.condition
 
 
 def _name(track: Track, role: int) -> Any:
@@ -74,9 +74,8 @@ def _name(track: Track, role: int) -> Any:
 def _switch(track: Track, field: str, role: int) -> Any:
     doubts = len(doubts_of(track)) if field == "reviewed" else 0
     if role == Role.DecorationRole:
-        return _icon(
-            *(("alert-circle-outline", theme.AMBER) if doubts else _ICONS[field][getattr(track, field)])
-        )
+        name, colour = ("alert-circle-outline", "amber") if doubts else _ICONS[field][getattr(track, field)]
+        return _icon(name, getattr(theme.now, colour))
     if role == Role.ToolTipRole:
         state = field.capitalize() if getattr(track, field) else f"Not {field}"
         return (

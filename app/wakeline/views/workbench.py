@@ -13,7 +13,7 @@ from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Point
 from tracker_core.tracking.settings import Target
 from wakeline.views import layouts
-from wakeline.views.canvas import Canvas, Tool
+from wakeline.views.canvas import Canvas
 from wakeline.views.compare import ComparePanel
 from wakeline.views.display_panel import DisplayPanel
 from wakeline.views.fine_tune import FineTunePanel
@@ -27,6 +27,7 @@ from wakeline.views.preview_dialog import PreviewDialog
 from wakeline.views.review_panel import ReviewPanel
 from wakeline.views.stage import Stage, guide
 from wakeline.views.task_panel import TaskPanel
+from wakeline.views.tools import Tool
 from wakeline.views.track_details import TrackDetails
 from wakeline.views.track_list import TrackList
 from wakeline.views.transport import Transport

@@ -12,7 +12,7 @@ from tracker_core.geometry import Box, Point, RotatedBox, turned
 from tracker_core.scene.proposal import propose_box
 from wakeline.workspace.viewer import Viewer
 
-SMALLEST_SIDE = 0.5
+SMALLEST_SIDE, _SQUARE = 0.5, 12
 _Frames = Callable[[Track], tuple[int, int]]
 
 
@@ -28,21 +28,21 @@ class Annotator:
         elif track_id in self._document.tracks:
             self._document.place_box(track_id, self._frame, shape)
 
-    def draw_round(self, point: Point, track_id: int | None = None) -> None:
-        """A track that has a box keeps its size and angle, since the eye is better at those than the
-        click."""
-        picture, track = (
-            self._viewer.picture,
-            None if track_id is None else self._document.tracks.get(track_id),
-        )
+    def draw_round(self, point: Point, track_id: int | None = None, *, or_square: bool = False) -> None:
+        """A track that has a box keeps its size and angle: the eye is better at those than the click.
+
+        With `or_square`, a place where nothing stands out gets a square to be nudged into shape.
+        """
+        picture = self._viewer.picture
+        track = None if track_id is None else self._document.tracks.get(track_id)
         box = propose_box(picture.frame, point) if picture else None
         mark = track.nearest_box(self._frame) if track else None
         if mark and mark.box and mark.shape:
             fits = box is not None and 0.7 < box.extent / mark.box.extent < 1.4
             centre = box.centre if box and fits else point
             self.draw(mark.shape._replace(box=Box.around(centre, *mark.shape.box[2:])), track_id)
-        elif box:
-            self.draw(RotatedBox(box))
+        elif box or or_square:
+            self.draw(RotatedBox(box or Box.around(point, _SQUARE, _SQUARE)))
         else:
             raise WakelineError(
                 "Nothing stands out there. Click the middle of a target, or drag a box round it."
@@ -174,9 +174,8 @@ class Annotator:
     def _onward(self, track: Track) -> tuple[int, int]:
         """To the end of the marked frames; else up to the next keyframe, or the end of the clip."""
         marked, later = self._roster.marked, (frame - 1 for frame in track.keyframes if frame > self._frame)
-        return self._frame, max(marked[-1], self._frame) if marked else next(
-            later, len(self._document.clip) - 1
-        )
+        last = max(marked[-1], self._frame) if marked else next(later, len(self._document.clip) - 1)
+        return self._frame, last
 
     def _between_keyframes(self, track: Track) -> tuple[int, int]:
         keyframes, frame = track.keyframes, min(self._frame, track.span.stop - 2)

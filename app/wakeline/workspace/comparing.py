@@ -8,6 +8,7 @@ from tracker_core.annotations.project import Project
 from tracker_core.errors import WakelineError
 from tracker_core.evaluation.comparison import Comparison, first_boxes, loaded_truths, project_truths
 from tracker_core.tracking.settings import Contender
+from wakeline.workspace.devices import chosen_device
 from wakeline.workspace.task import FETCHING, Task
 
 
@@ -39,7 +40,8 @@ def compare(project: Project, request: Request, task: Task) -> Comparison:
     else:
         comparison = Comparison(first_boxes(project))
     if contenders:
-        comparison.add_trackers(project.clip.path, contenders, task.stage("Tracking"), task.stage(FETCHING))
+        stages = task.stage("Tracking"), task.stage(FETCHING)
+        comparison.add_trackers(project.clip.path, contenders, chosen_device(), *stages)
     if request.against is Against.FIRST_TRACKER:
         comparison.promote(contenders[0].name)
     if request.against is Against.FILES and project.tracks:

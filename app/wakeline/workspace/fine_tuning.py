@@ -13,6 +13,7 @@ from tracker_core.evaluation.scores import Scores
 from tracker_core.files import make_folder
 from tracker_core.tracking.settings import Settings
 from tracker_core.training.history import History
+from wakeline.workspace.devices import chosen_device
 from wakeline.workspace.task import FETCHING, Task
 
 
@@ -41,7 +42,7 @@ def fine_tune(project: Project, settings: Settings, effort: float, task: Task) -
     recipe = recipes.fine_tuning(start.tracker, start.profile)
     # Rendered scenes keep it from forgetting all that the clip does not show.
     data = Data().add_videos(name, [project_video(name, project)]).add_rendered()
-    job = Job(recipe, choose_device(), data, start, chosen_steps=round(effort * recipe.steps))
+    job = Job(recipe, choose_device(chosen_device()), data, start, chosen_steps=round(effort * recipe.steps))
     # Named after the job, so that the same one takes up its checkpoint and another replaces nothing.
     word, digest = re.sub(r"\W+", "-", name)[:30], hashlib.sha256(str(job).encode()).hexdigest()[:6]
     out = weights_folder() / f"{word}-{digest}.safetensors"

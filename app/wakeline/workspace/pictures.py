@@ -1,7 +1,7 @@
 """Frames made ready for the screen, and the maps that go with them. Both sources run on worker threads."""
 
 import math
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from tracker_core.media.lazy import BlankFrame, LazyFrame, YuvFrame, halved
 from tracker_core.scene.steadying import Steadier
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.runs import Run
+from wakeline.workspace.devices import chosen_device
 
 if TYPE_CHECKING:
     from tracker_core.tracking.replay import Replay
@@ -64,15 +65,25 @@ class Picture:
 
 
 class PictureSource:
-    def __init__(self, clip: Clip, backdrop: Pyramid | None = None) -> None:
-        self._clip, self._backdrop = clip.reader(urgent=True), backdrop
+    def __init__(self, clip: Clip) -> None:
+        self._clip = clip.reader(urgent=True)
+        self._backdrop: Pyramid | None = None
+        self._successors: deque[tuple[Clip, Pyramid | None]] = deque(maxlen=1)
         self._capacity = max(1, _CACHE_BYTES // (3 * clip.width * clip.height))
         self._cache: OrderedDict[int, Frame] = OrderedDict()
         self._previous = 0
         self._steadier: Steadier | None = None
 
+    def take(self, clip: Clip, backdrop: Pyramid | None) -> None:
+        """Another clip of the same size, from the next picture on. Any thread may call it."""
+        self._successors.append((clip, backdrop))
+
     def picture(self, index: int, lens: Lens, frame: Frame | None = None) -> Picture:
         """Pass the `frame` if it is at hand. One that cannot be read is blank."""
+        if self._successors:
+            self.close()
+            clip, self._backdrop = self._successors.pop()
+            self._clip, self._steadier = clip.reader(urgent=True), None
         if frame is not None:
             self._cache[index] = frame
         frame, self._previous = self._frame(index), index
@@ -133,7 +144,7 @@ class MapSource:
         from tracker_core.tracking.replay import Replay  # Slow to load.
 
         if self._replay is None or self._replay.run is not run:
-            self._replay = Replay(self._clip, run)
+            self._replay = Replay(self._clip, run, chosen_device())
         return self._replay.match(picture.index, picture.frame)
 
     def close(self) -> None:

@@ -10,6 +10,7 @@ from tracker_core.annotations import repair
 from tracker_core.media.clip import Clip
 from tracker_core.tracking.runs import Run
 from tracker_core.tracking.settings import Settings
+from wakeline.workspace.devices import matcher_for
 from wakeline.workspace.document import Document
 from wakeline.workspace.task import FETCHING, Task
 
@@ -111,8 +112,7 @@ class Repairs(QObject):
 
 def _track(clip: Clip, plans: _Plans, settings: Settings, task: Task) -> list[Run]:
     from tracker_core.tracking.engine import Recorder
-    from tracker_core.tracking.loading import load_matcher
 
     targets = [target for plan in plans.values() for stretch in plan for target in stretch]
-    recorder = Recorder(clip, targets, load_matcher(settings, downloading=task.stage(FETCHING)))
+    recorder = Recorder(clip, targets, matcher_for(settings, task.stage(FETCHING)))
     return recorder.record(task.stage("Tracking from the correction"))

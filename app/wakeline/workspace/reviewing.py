@@ -13,6 +13,7 @@ from tracker_core.geometry import Box
 from tracker_core.media.clip import Clip
 from tracker_core.tracking.settings import Settings
 from wakeline.workspace.chores import Chores
+from wakeline.workspace.devices import matcher_for
 from wakeline.workspace.task import FETCHING, Task
 from wakeline.workspace.viewer import Viewer
 
@@ -113,7 +114,6 @@ class Reviewer(QObject):
 
 def _find(project: Project, clip: Clip, settings: Settings, region: Box | None, task: Task) -> list[Track]:
     from tracker_core.detection.movers import find_movers
-    from tracker_core.tracking.loading import load_matcher
 
-    matcher = load_matcher(settings, downloading=task.stage(FETCHING))
+    matcher = matcher_for(settings, task.stage(FETCHING))
     return find_movers(clip, matcher, region, task.stage("Finding what moves"), list(project.tracks.values()))

@@ -62,6 +62,10 @@ class Roster(QObject):
         others = [number for number in self.selected if number != track_id]
         self.select(*others, *([] if track_id in self._selected else [track_id]))
 
+    def extend(self) -> None:
+        if (number := self.neighbour(1, self._selected)) is not None:
+            self.toggle(number)
+
     def select_all(self) -> None:
         self.select(*(track.id for track in reversed(self.tracks)))
 

@@ -14,6 +14,7 @@ from tracker_core.media.read_ahead import read_ahead
 from tracker_core.tracking.matches import Match
 from tracker_core.tracking.results import Step
 from tracker_core.tracking.settings import TRACKERS, Settings, Target
+from wakeline.workspace.devices import matcher_for
 from wakeline.workspace.latest import message_of
 from wakeline.workspace.pictures import Lens, Picture, Pyramid
 
@@ -84,10 +85,9 @@ class Show(QThread):
 
     def _perform(self, take: int) -> None:
         from tracker_core.tracking.crew import Crew
-        from tracker_core.tracking.loading import load_matcher
 
         switches, due = self.switches, time.monotonic()
-        matchers = [load_matcher(Settings(tracker, **vars(switches))) for tracker in TRACKERS]
+        matchers = [matcher_for(Settings(tracker, **vars(switches))) for tracker in TRACKERS]
         crews = list(map(Crew, matchers))
         with closing(read_ahead(self._clip, self.frames)) as images:
             for position, (index, image) in enumerate(zip(self.frames, images, strict=True)):

@@ -51,6 +51,10 @@ class Surveying(QObject):
         QSettings().setValue("units", unit)
         self.changed.emit()
 
+    def next_unit(self) -> None:
+        units = list(SPEED_UNITS)
+        self.choose_unit(units[(units.index(self.unit) + 1) % len(units)])
+
     def drift_on(self, frame: int) -> Point:
         x, y = self.drift[min(frame, len(self.drift) - 1)].tolist() if len(self.drift) else (0, 0)
         return x, y

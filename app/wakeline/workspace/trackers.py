@@ -4,12 +4,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
-from tracker_core.tracking.settings import TRACKERS, Contender, Settings
+from tracker_core.tracking.settings import TRACKERS, Contender, Settings, unused_name
+from wakeline.workspace.devices import matcher_for
 
 _TITLES = {"siammas": "SiamMAS", "siammca": "SiamMCA"}
-_SHIPPED = [
+COMPACT_ONES = [
     Contender("SiamMAS · multi-scale", Settings("siammas")),
     Contender("SiamMCA · channel attention", Settings("siammca")),
+]
+_SHIPPED = [
+    *COMPACT_ONES,
     Contender("SiamMAS · paper size", Settings("siammas", "paper")),
     Contender("SiamMCA · paper size", Settings("siammca", "paper")),
 ]
@@ -26,9 +30,7 @@ class Trackers(QObject):
         offered = list(_SHIPPED)
         for tracker, path in _stored():
             if path.is_file():
-                name = f"{_TITLES[tracker]} · {path.stem}"
-                while name in (each.name for each in offered):
-                    name += "+"
+                name = unused_name(f"{_TITLES[tracker]} · {path.stem}", [each.name for each in offered])
                 offered.append(Contender(name, Settings(tracker, weights=path)))
         return offered
 
@@ -42,10 +44,9 @@ class Trackers(QObject):
 def examine_weights(path: Path) -> Settings:
     """Loads them, so that a file that does not fit is refused at once. For a worker thread."""
     from tracker_core.networks.weights import read_weights
-    from tracker_core.tracking.loading import load_matcher
 
     settings = Settings(read_weights(path).tracker, weights=path.absolute())
-    load_matcher(settings)
+    matcher_for(settings)
     return settings
 
 

@@ -13,6 +13,7 @@ from tracker_core.media.clip import Clip
 from tracker_core.tracking.results import Step
 from tracker_core.tracking.runs import Method
 from tracker_core.tracking.settings import Settings, Target
+from wakeline.workspace.devices import matcher_for
 from wakeline.workspace.latest import message_of
 from wakeline.workspace.task import yield_to_the_window
 
@@ -70,9 +71,8 @@ class TrackingWorker(QThread):
 
     def _track(self) -> None:
         from tracker_core.tracking.engine import Engine  # Slow to load, and the window must not wait.
-        from tracker_core.tracking.loading import load_matcher
 
-        matcher = load_matcher(self._settings, downloading=self._report_download)
+        matcher = matcher_for(self._settings, self._report_download)
         engine = Engine(self._clip, self.targets, matcher)
         self.method, self.total = matcher.method, len(engine)
         due = time.monotonic()

@@ -182,16 +182,11 @@ class Viewer(QObject):
     def _reload(self) -> None:
         old, clip = self.picture, self.document.clip
         backdrop = (old.backdrop or old.pyramid) if old and not isinstance(old.frame, BlankFrame) else None
-        spent = self._pictures
-        self._pictures, self._map_source = PictureSource(clip, backdrop), MapSource(clip)
-        self._lens, self._maps = replace(self._lens, area=self.document.area), None
+        self._pictures.take(clip, backdrop)
+        self._map_source, self._maps = MapSource(clip), None
+        self._lens = replace(self._lens, area=self.document.area)
         renew = partial(self._pictures.picture, self.frame, self._lens)
-
-        def in_place_of_the_old() -> Picture:
-            spent.close()
-            return renew()
-
-        self._picture_worker.submit(in_place_of_the_old, partial(self._arrived, {}), self._fail)
+        self._picture_worker.submit(renew, partial(self._arrived, {}), self._fail)
 
     def _request(self, frame: int) -> None:
         self.frame, self._live_is_coming = frame, False

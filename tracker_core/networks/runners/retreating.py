@@ -10,7 +10,7 @@ import torch
 from tracker_core.networks.crops import Crop
 from tracker_core.networks.runners import Pair, Runner
 from tracker_core.networks.runners.on_device import DeviceRunner
-from tracker_core.notices import LOG
+from tracker_core.notices import LOG, ON_THE_CPU
 
 _ANY_NUMBER = 2**30
 _ON_THE_DEVICE = threading.Lock()
@@ -78,7 +78,7 @@ class RetreatingRunner:
             with suppress(RuntimeError):
                 torch.cuda.empty_cache()
             what = f"failed ({cause})" if cause else "ran out of memory"
-            LOG.warning("The GPU %s, so tracking goes on with the CPU.", what)
+            LOG.warning("The GPU %s, %s", what, ON_THE_CPU)
 
     def _adopt(self, runner: Runner) -> Runner:
         self._runner = runner

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QPushButton, QRadioButton, QWidget
 
+from tracker_core.evaluation.comparison import OWN_TRACKS
 from tracker_core.formats.sequence_labels import origin_of
 from wakeline.views import dialogs, layouts, theme
 from wakeline.workspace.comparing import Against, Request
@@ -12,7 +13,7 @@ from wakeline.workspace.document import Document
 from wakeline.workspace.trackers import Trackers
 
 _AGAINST = {
-    Against.PROJECT: "This project's tracks",
+    Against.PROJECT: OWN_TRACKS,
     Against.FIRST_TRACKER: "The first tracker that is ticked",
     Against.FILES: "Ground truth",
 }

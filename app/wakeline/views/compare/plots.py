@@ -30,7 +30,8 @@ class ComparisonPlots(QWidget):
             plot.setRange(xRange=(0, kind.thresholds[-1]), yRange=(0, 1.04), padding=0)
             grid.addWidget(theme.label(kind.title.upper(), "heading"), 0, column)
             grid.addWidget(plot, 1, column)
-        self.along, self.playhead = Plot("Frame"), pg.InfiniteLine(pen=theme.MUTED)
+        self.along = Plot("Frame")
+        self.playhead = self.along.add_line(pg.InfiniteLine(), "muted")
         self.along.setRange(xRange=(0, max(frames - 1, 1)), yRange=(0, 1.04), padding=0)
         self.along.setCursor(Qt.CursorShape.PointingHandCursor)
         self.along.scene().sigMouseClicked.connect(self._clicked)
@@ -46,7 +47,7 @@ class ComparisonPlots(QWidget):
     ) -> None:
         for plot in (self.along, *(plot for _, plot in self.curves)):
             plot.clear()
-        for scores, colour in zip(all_scores, colours, strict=True):
+        for scores, colour in zip(all_scores, map(theme.legible, colours), strict=True):
             for kind, plot in self.curves:
                 plot.plot(
                     kind.thresholds,

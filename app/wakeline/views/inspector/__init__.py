@@ -40,7 +40,7 @@ class Inspector(QWidget):
         self.setMinimumWidth(330)
         self.mca.hide()
         viewer.changed.connect(self._refresh)
-        self._refresh()
+        theme.follow(self, self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -55,7 +55,7 @@ class Inspector(QWidget):
         self._state.setText(mark.condition if mark else "")
         if mark:
             palette = self._state.palette()
-            palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.STATE_COLOURS[mark.state]))
+            palette.setColor(QPalette.ColorRole.WindowText, QColor(theme.now.of_state(mark.state)))
             self._state.setPalette(palette)
         self.summary.setText(viewer.excuse or self._summary(mark))
         any_run = run or (next(iter(track.runs.values()), None) if track else None)

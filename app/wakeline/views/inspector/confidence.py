@@ -5,7 +5,6 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from tracker_core.annotations.track import Track
-from wakeline.views import theme
 from wakeline.views.plot import Plot
 
 _MOST_POINTS = 400
@@ -18,11 +17,9 @@ class ConfidencePlot(Plot):
         plot = self.getPlotItem()
         plot.setRange(xRange=(0, max(frames - 1, 1)), yRange=(-0.04, 1.06), padding=0)
         plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        self.curve = pg.PlotCurveItem(pen=theme.ACCENT, antialias=True)
-        self.threshold = pg.InfiniteLine(angle=0, pen=pg.mkPen(theme.AMBER, style=Qt.PenStyle.DashLine))
-        self._playhead = pg.InfiniteLine(pen=theme.MUTED)
-        for item in (self.curve, self.threshold, self._playhead):
-            plot.addItem(item)
+        self.curve = self.add_line(pg.PlotCurveItem(antialias=True), "accent")
+        self.threshold = self.add_line(pg.InfiniteLine(angle=0), "amber", style=Qt.PenStyle.DashLine)
+        self._playhead = self.add_line(pg.InfiniteLine(), "muted")
         self._drawn: Track | None = None
 
     def show_track(self, track: Track | None, frame: int, threshold: float | None) -> None:

@@ -9,6 +9,7 @@ from tracker_core.analysis.heat import heat
 from tracker_core.geometry import Box
 from tracker_core.tracking.matches import MasMatch, Match, McaMatch
 from wakeline.views import theme
+from wakeline.views.colours import INK
 from wakeline.views.inspector.tiles import BarTile, ImageTile, Tile
 
 _PROPOSALS_SHOWN = 8
@@ -62,11 +63,11 @@ class MasPanel(Panel):
             "and the winner is outlined. While the scale is steady, most frames need only the middle pair.",
         )
         super().__init__("SIAMMAS", self.classification, self.regression, self.pairs)
-        self._proposals = self.regression.add_outlines(theme.faded(theme.AMBER, 0.45), 1)
-        self._best = self.regression.add_outlines(theme.ACCENT, 2)
-        self.winner = self.pairs.add_outlines(theme.ACCENT, 2)
+        self._proposals = self.regression.add_outlines(theme.faded(INK.amber, 0.45), 1)
+        self._best = self.regression.add_outlines(INK.accent, 2)
+        self.winner = self.pairs.add_outlines(INK.accent, 2)
         font = QFont(self.font().family(), 8)
-        self._numbers = {cell: pg.TextItem(color=theme.TEXT, anchor=(0.5, 0.5)) for cell in np.ndindex(3, 3)}
+        self._numbers = {cell: pg.TextItem(color=INK.text, anchor=(0.5, 0.5)) for cell in np.ndindex(3, 3)}
         for (row, column), number in self._numbers.items():
             number.setFont(font)
             number.setPos((column + 0.5) / 3, (row + 0.5) / 3)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tracker_core.geometry import Box, Floats, Image
 from wakeline.views import layouts, theme
+from wakeline.views.colours import INK
 
 
 class Tile(QWidget):
@@ -16,7 +17,8 @@ class Tile(QWidget):
         super().__init__(toolTip=explanation)
         self._square = square
         self.view = pg.ViewBox(enableMouse=False, enableMenu=False, invertY=square, defaultPadding=0)
-        self._surface = pg.GraphicsView(background=theme.WELL)
+        self._surface = pg.GraphicsView()
+        theme.follow(self, lambda: self._surface.setBackground(theme.now.well))
         self._surface.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._surface.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._surface.setFixedHeight(56)
@@ -70,7 +72,7 @@ class BarTile(Tile):
 
     def __init__(self, caption: str, explanation: str) -> None:
         super().__init__(caption, explanation, square=False)
-        colours = theme.VIOLET, theme.ACCENT
+        colours = INK.violet, INK.lane
         self.halves = [
             pg.BarGraphItem(x=[0], height=[0], width=0.75, pen=pg.mkPen(None), brush=c) for c in colours
         ]

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 from tracker_core.analysis.summary import round_length
 from tracker_core.annotations.project import Project, Zone
 from tracker_core.geometry import Point
-from wakeline.views import theme
+from wakeline.views.colours import INK
 from wakeline.views.overlays import Overlays
 from wakeline.workspace.surveying import Surveying
 
@@ -29,25 +29,25 @@ def paint_measures(overlays: Overlays, surveying: Surveying, project: Project, f
         QPointF(view.size.width() - 14, view.size.height() - 12),
     )
     left, tick = right - QPointF(length / a_unit, 0), QPointF(0, -5)
-    overlays.line([left + tick, left, right, right + tick], theme.TEXT)
-    overlays.tag(left + QPointF(3, -4), f"{length:,g} {surveying.scale.length_unit}", QColor(theme.TEXT))
+    overlays.line([left + tick, left, right, right + tick], INK.text)
+    overlays.tag(left + QPointF(3, -4), f"{length:,g} {surveying.scale.length_unit}", QColor(INK.text))
 
 
 def paint_ruler(overlays: Overlays, surveying: Surveying, start: Point, end: Point) -> None:
     ends = [overlays.viewport.to_canvas(point) for point in (start, end)]
-    overlays.line(ends, theme.AMBER)
-    overlays.tag(ends[1] + QPointF(10, -6), surveying.describe_step(start, end), QColor(theme.AMBER))
+    overlays.line(ends, INK.amber)
+    overlays.tag(ends[1] + QPointF(10, -6), surveying.describe_step(start, end), QColor(INK.amber))
 
 
 def _paint_zone(overlays: Overlays, zone: Zone, drift: Point) -> None:
     points = [
         QPointF(*place) for place in overlays.viewport.all_to_canvas(np.add(zone.points, drift)).tolist()
     ]
-    overlays.line(points + points[:1] * (not zone.is_line), theme.TEXT, Qt.PenStyle.DashDotLine)
+    overlays.line(points + points[:1] * (not zone.is_line), INK.text, Qt.PenStyle.DashDotLine)
     if zone.is_line:
         along, middle = points[1] - points[0], (points[0] + points[1]) / 2
         along *= _ARROW / math.hypot(along.x(), along.y())
         across = QPointF(-along.y(), along.x())
         barbs = [middle + across * 0.6 + along * side for side in (-0.3, 0.3)]
-        overlays.line([middle, middle + across, barbs[0], middle + across, barbs[1]], theme.TEXT)
-    overlays.tag(points[0] + QPointF(0, -4), zone.name, QColor(theme.TEXT))
+        overlays.line([middle, middle + across, barbs[0], middle + across, barbs[1]], INK.text)
+    overlays.tag(points[0] + QPointF(0, -4), zone.name, QColor(INK.text))

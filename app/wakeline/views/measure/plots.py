@@ -1,12 +1,13 @@
 """A measurement against the frame, with its interval. A click goes to that frame."""
 
+from functools import partial
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from tracker_core.geometry import Floats
-from wakeline.views import theme
 from wakeline.views.plot import Plot
 
 _MOST_POINTS = 600
@@ -23,16 +24,11 @@ class CurvePlot(Plot):
         self.getAxis("left").setWidth(38)
         if is_angle:
             self.getAxis("left").tickStrings = lambda values, *_: [f"{value % 360:g}" for value in values]
-        self._edges = [
-            pg.PlotCurveItem(pen=theme.faded(theme.ACCENT, 0.3), connect="finite") for _ in range(2)
-        ]
-        self.curve = pg.PlotCurveItem(pen=pg.mkPen(theme.ACCENT, width=1.5), connect="finite", antialias=True)
-        self._unseen = pg.PlotCurveItem(
-            pen=pg.mkPen(theme.AMBER, width=1.5, style=Qt.PenStyle.DotLine), connect="finite"
-        )
-        self.playhead = pg.InfiniteLine(pen=theme.MUTED)
-        for item in (*self._edges, self.curve, self._unseen, self.playhead):
-            self.addItem(item)
+        curve = partial(pg.PlotCurveItem, connect="finite")
+        self._edges = [self.add_line(curve(), "accent", opacity=0.3) for _ in range(2)]
+        self.curve = self.add_line(curve(antialias=True), "accent", width=1.5)
+        self._unseen = self.add_line(curve(), "amber", width=1.5, style=Qt.PenStyle.DotLine)
+        self.playhead = self.add_line(pg.InfiniteLine(), "muted")
 
     def show_values(self, frames: np.ndarray, values: Floats, margins: Floats, seen: np.ndarray) -> None:
         kept = slice(None, None, len(frames) // _MOST_POINTS + 1)

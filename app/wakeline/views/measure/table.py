@@ -38,7 +38,8 @@ class SurveyTable(QDialog):
         self.tracks.setSortingEnabled(True)
         self.tracks.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.tracks.header().setDefaultAlignment(Qt.AlignmentFlag.AlignRight)
-        self.tracks.itemClicked.connect(self._visit)
+        for choice in (self.tracks.itemClicked, self.tracks.itemActivated):
+            choice.connect(self._visit)
         self.zones.setHeaderLabels(["Lines and zones", ""])
         self.zones.setColumnWidth(0, 200)
         self._zone_part, foot = QWidget(), layouts.row(spacing=8)

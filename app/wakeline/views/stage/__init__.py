@@ -12,8 +12,8 @@ from wakeline.views import layouts, theme
 from wakeline.views.stage import guide
 from wakeline.views.stage.pane import Pane
 from wakeline.workspace.show import Moment, Show
+from wakeline.workspace.trackers import COMPACT_ONES
 
-_TITLES = "SiamMAS · multi-scale", "SiamMCA · channel attention"
 _SWITCHES = {
     "kalman": ("K", "Kalman filter"),
     "partition_search": ("P", "Partition search"),
@@ -39,7 +39,9 @@ class Stage(QWidget):
         self.caption, self._frame = theme.label(name, "speech"), theme.label(role="lead")
         self.caption.setWordWrap(True)
         self.caption.setFixedHeight(96)
-        self.panes = [Pane(number, title, max(target.box[2:])) for number, title in enumerate(_TITLES)]
+        self.panes = [
+            Pane(number, each.name, max(target.box[2:])) for number, each in enumerate(COMPACT_ONES)
+        ]
         self.switches = {field: QPushButton(f"{text}  ({key})") for field, (key, text) in _SWITCHES.items()}
         self._lay_out()
         for field, button in self.switches.items():

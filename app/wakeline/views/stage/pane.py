@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from tracker_core.analysis.heat import heat
 from tracker_core.geometry import Box, Point, RotatedBox
 from tracker_core.tracking.results import State, Step
-from wakeline.views import theme
+from wakeline.views.colours import INK
 from wakeline.views.overlays import Overlays
 from wakeline.views.viewport import Viewport, draw_pixels
 from wakeline.workspace.show import Moment
@@ -33,7 +33,7 @@ class Pane(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.WELL))
+            painter.fillRect(self.rect(), QColor(INK.well))
             if not (moment := self._moment):
                 return
             step, match = moment.steps[self._number], moment.matches[self._number]
@@ -50,7 +50,7 @@ class Pane(QWidget):
             if step.trace.rings:
                 overlays.rings(step.trace, match)
             if step.box:
-                overlays.box(RotatedBox(step.box), QColor(theme.STATE_COLOURS[step.state]), step.state)
+                overlays.box(RotatedBox(step.box), QColor(INK.of_state(step.state)), step.state)
             painter.restore()
             places = [
                 QRectF(self.width() - n * tile, size.height(), tile, tile).adjusted(8, 8, -8, -24)
@@ -63,18 +63,16 @@ class Pane(QWidget):
                 places[1], QImage(colours.data, len(colours), len(colours), QImage.Format.Format_RGBX8888)
             )
             for place, caption in zip(places, ("Where it looks", "Its answer"), strict=True):
-                _write(painter, place.translated(0, place.height() + 3), caption, 12, theme.MUTED)
+                _write(painter, place.translated(0, place.height() + 3), caption, 12, INK.muted)
             self._paint_state(
                 painter, step, QRectF(18, size.height() + 8, self.width() - 2 * tile - 18, tile), tile
             )
 
     def _paint_state(self, painter: QPainter, step: Step, place: QRectF, tile: int) -> None:
         word = "Searching" if step.trace.rings and step.state is not State.TRACKED else _WORDS[step.state]
-        _write(painter, place, self._title, tile // 9, theme.MUTED)
-        _write(painter, place.translated(0, 0.2 * tile), word, tile // 4, theme.STATE_COLOURS[step.state])
-        _write(
-            painter, place.translated(0, 0.6 * tile), f"Confidence {step.score:.2f}", tile // 8, theme.TEXT
-        )
+        _write(painter, place, self._title, tile // 9, INK.muted)
+        _write(painter, place.translated(0, 0.2 * tile), word, tile // 4, INK.of_state(step.state))
+        _write(painter, place.translated(0, 0.6 * tile), f"Confidence {step.score:.2f}", tile // 8, INK.text)
 
 
 def _write(painter: QPainter, place: QRectF, text: str, pixels: int, colour: str) -> None:
