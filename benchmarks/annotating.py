@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.annotator import Annotator
 from benchmarks.cases import Case
 from benchmarks.data import data_folder, videos_in
+from benchmarks.driving import gaps_until, show_window
 from benchmarks.harbour_job import harbour_job
-from benchmarks.responsiveness import gaps_until, show_window
 from benchmarks.table import print_table
 from tracker_core import Box, Target, detect, open_clip, track
 from tracker_core.annotations.project import Project

@@ -12,7 +12,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
-from benchmarks.responsiveness import gaps_until
+from benchmarks.driving import gaps_until
 from tracker_core import Box
 from tracker_core.annotations.series import Series
 from tracker_core.geometry import Point, centres

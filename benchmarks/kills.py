@@ -17,7 +17,7 @@ from typing import NamedTuple, NoReturn
 
 from PySide6.QtCore import QTimer
 
-from benchmarks.responsiveness import gaps_until, show_window
+from benchmarks.driving import gaps_until, show_window
 from tracker_core import Box, WakelineError
 from tracker_core.annotations.journal import leftovers
 from tracker_core.annotations.project_file import load_project

@@ -29,6 +29,8 @@ _WHOLE_SCENE = 5000, 12000, 3
 
 def print_speed(cases: Sequence[Case], folder: Path) -> None:
     peer_python()
+    # The peers' time leaves out loading too. A run this long starts the helpers, and outlasts their loading.
+    run(TRACKERS[0], cases[0].clip, list(islice(cycle(cases[0].targets), _MANY)))
     rows = []
     for case in cases:
         clip, name = MemoryClip("", case.clip.images[:_FRAMES]), case.clip.path.name

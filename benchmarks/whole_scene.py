@@ -21,8 +21,8 @@ from PySide6.QtCore import QPointF
 from rasterio.errors import NotGeoreferencedWarning
 from rasterio.windows import Window
 
+from benchmarks.driving import gaps_until, show_window
 from benchmarks.harbour_job import FRAMES, HEIGHT, WIDTH, harbour_job
-from benchmarks.responsiveness import gaps_until, show_window
 from tracker_core import Box, Target, open_clip, track
 from tracker_core.geometry import Image
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from tracker_core.annotations.journal import Leftover, leftovers
 from tracker_core.errors import WakelineError
@@ -32,9 +32,14 @@ from wakeline.workspace.opening import Opened, open_demo, open_leftover, open_pa
 from wakeline.workspace.recent import recent_paths, remember
 from wakeline.workspace.trackers import Trackers, examine_weights
 
+_ROOMY = QSize(1440, 880)
 _DEMO_HINT = (
     "This scene is rendered, not real imagery. Press Track, and watch the first ship pass under the cloud. "
     "Drag a box round anything else to track it too."
+)
+_FURTHER_HINT = (
+    "Amber on the timeline is where a target was not seen. Press Review to go there, drag any box that is "
+    "wrong, and export from the File menu. F1 lists the keys."
 )
 
 
@@ -45,9 +50,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.resize(QSize(1440, 880).boundedTo(self.screen().availableSize()))
-        if isinstance(geometry := QSettings().value("layout/window"), QByteArray):
-            self.restoreGeometry(geometry)
+        self._take_its_place()
         self.bench: Workbench | None = None
         self.notice, self.status = Notice(), StatusBar()
         self.commands = Commands(self, self._perform)
@@ -156,6 +159,15 @@ class MainWindow(QMainWindow):
         for part in (self._opener, self._loader, self._warmer, self._listening):
             part.close()
 
+    def _take_its_place(self) -> None:
+        """Where it was last time. On a laptop's screen it begins maximised."""
+        room = self.screen().availableSize() * 0.92
+        self.resize(_ROOMY.boundedTo(room))
+        if isinstance(geometry := QSettings().value("layout/window"), QByteArray):
+            self.restoreGeometry(geometry)
+        elif self.size() != _ROOMY and QApplication.platformName() != "offscreen":
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+
     def _perform(self, spec: actions.Spec) -> None:
         try:
             if spec.name in self._handlers:
@@ -180,8 +192,13 @@ class MainWindow(QMainWindow):
             saving.relink(bench, f"{notes[0]} Without it you can still edit and export the tracks.")
 
     def _demo_opened(self, opened: Opened) -> None:
-        if self._show_workbench(opened, is_demo=True):
+        if bench := self._show_workbench(opened, is_demo=True):
             self.notice.inform(_DEMO_HINT)
+            bench.tracking.ended.connect(self._hint_further)
+
+    def _hint_further(self) -> None:
+        if self.notice.text == _DEMO_HINT:
+            self.notice.inform(_FURTHER_HINT)
 
     def _guide(self, opened: Opened) -> None:
         if bench := self._show_workbench(opened, is_demo=True):

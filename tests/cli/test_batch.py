@@ -8,11 +8,11 @@ import time
 import dask
 import psutil
 import pytest
-from distributed import Client
 
+from benchmarks.cluster import scheduler_and_workers
 from tests.cli.running import wakeline
 from tests.clips import truth_lines, write_video
-from tracker_core import Batch, Box, Target, Workers, export, load, open_clip, track
+from tracker_core import Batch, Box, Target, WakelineError, Workers, export, load, open_clip, track
 from tracker_core.cores import LIMIT
 from tracker_core.datasets.archive import clips_under, first_targets
 from tracker_core.errors import CancelledError
@@ -37,27 +37,8 @@ def results_in(folder):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """A real scheduler and two workers that nothing restarts, as a user would start them."""
-    folder, program = tmp_path_factory.mktemp("cluster"), [sys.executable, "-m", "dask"]
-    common = [
-        "--host=127.0.0.1",
-        f"--scheduler-file={folder / 'at'}",
-        "--no-dashboard",
-        "--dashboard-address=127.0.0.1:0",
-    ]
-    commands = [["scheduler", "--port=0"], *[["worker", "--nthreads=1", "--no-nanny"]] * 2]
-    processes = [
-        subprocess.Popen([*program, *each, *common], cwd=folder, stderr=subprocess.DEVNULL)
-        for each in commands
-    ]
-    try:
-        with Client(scheduler_file=str(folder / "at"), timeout=60, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
-            yield client
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+    with scheduler_and_workers(tmp_path_factory.mktemp("cluster"), 2) as (client, _):
+        yield client
 
 
 def test_a_batch_gives_the_boxes_of_track_and_a_second_run_skips_them(archive, lane, tmp_path, capsys):
@@ -228,3 +209,10 @@ def test_the_device_check_needs_no_qt_no_download_and_few_packages(tmp_path):
     findings = json.loads(subprocess.check_output([sys.executable, "-c", program]))["findings"]
     assert [each["goal"] for each in findings] == [99, 99, 300, 3, 1000, 30]
     assert all(each["value"] > 0 for each in findings)
+
+
+def test_a_scheduler_that_dies_ends_the_batch_with_its_cause(tmp_path):
+    with scheduler_and_workers(tmp_path, 1) as (client, processes):
+        workers = Workers(scheduler=client.scheduler.address)
+        with pytest.raises(WakelineError, match="connection to the scheduler was lost"):
+            list(spread(lambda *_: time.sleep(9), range(3), workers, "cpu", lambda _: processes[0].kill()))

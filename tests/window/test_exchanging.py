@@ -112,7 +112,7 @@ from pathlib import Path
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
-from benchmarks.responsiveness import gaps_until, show_window
+from benchmarks.driving import gaps_until, show_window
 window = show_window(sys.argv[1])
 window.open(Path(sys.argv[2]))
 gaps_until(lambda: window.bench and window.bench.viewer.picture)

@@ -84,12 +84,8 @@ class Renderer:
         ):
             stream = container.add_stream("libx264", rate, {"preset": "superfast", "crf": "20"})
             codec = stream.codec_context
-            (codec.width, codec.height), codec.pix_fmt, codec.thread_type = (
-                self.size,
-                "yuv420p",
-                "AUTO",
-            )
-            codec.colorspace = _BT601
+            codec.width, codec.height = self.size
+            codec.pix_fmt, codec.colorspace, codec.thread_type = "yuv420p", _BT601, "AUTO"
 
             def encode(picture: Image) -> None:
                 planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)

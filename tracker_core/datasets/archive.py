@@ -50,7 +50,11 @@ def first_targets(clip: Path) -> list[Target]:
     """Each target's first visible box, and nothing else of its labels."""
     files = label_files(clip)
     if not files:
-        wanted = "groundtruth.txt in it" if clip.is_dir() else f"{clip.stem}.txt or {clip.stem}.h5 beside it"
+        wanted = (
+            f"groundtruth.txt in it, and no {clip.name}.h5 beside it"
+            if clip.is_dir()
+            else f"{clip.stem}.txt or {clip.stem}.h5 beside it"
+        )
         raise WakelineError(f"{clip}: has no first box: there is no {wanted}")
     if files[0].suffix == project_file.SUFFIX:
         project = project_file.load_project(files[0])

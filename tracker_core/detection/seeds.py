@@ -1,5 +1,6 @@
 """One pass over a clip for places to start a tracker from."""
 
+import itertools
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from tracker_core.cores import on_threads
 from tracker_core.detection.chains import Chain, Chains
 from tracker_core.detection.changes import blobs, softened
 from tracker_core.geometry import Box, Floats, Image, Point
@@ -30,6 +32,7 @@ _TELLING_SHIFT, _SURROUNDINGS, _RING = 3, 12, 7
 """Pixels."""
 _ALONE, _NOISE = 1.4, 0.8
 """How much worse the surroundings must match when taken along than when left; and grey levels of slack."""
+_Sweep = tuple[int, int]
 
 
 class Seed(NamedTuple):
@@ -52,20 +55,14 @@ class _Probe(NamedTuple):
 
 def find_seeds(clip: Clip, region: Box, progress: Progress) -> list[Seed]:
     """In order of frame. A thing that moves gives one every few frames."""
-    seeds, chains = [], [Chains() for _ in _SWEEPS]
-    recent: deque[_Probe] = deque(maxlen=2 * max(lag for lag, _ in _SWEEPS) + 1)
-    for count, probe in enumerate(_probes(clip, region)):
-        progress(probe.frame, len(clip))
-        recent.append(probe)
-        for (lag, every), own in zip(_SWEEPS, chains, strict=True):
-            if count >= 2 * lag and count % every == 0:
-                now, previous = recent[-1 - lag], recent[-1 - lag - every]
-                others = (
-                    laid_back(each.image, each.flow - now.flow) for each in (recent[-1 - 2 * lag], probe)
-                )
-                found = blobs(now.image, *others)
-                grown = own.advance(now.frame, found, now.flow - previous.flow, now.image.shape[::-1])
-                seeds += [seed for chain in grown if (seed := _seed(chain, region, recent))]
+    seeds, chains = [], {sweep: Chains() for sweep in _SWEEPS}
+    with closing(on_threads(_blobs_of, _comparisons(clip, region, progress), region.w * region.h)) as results:
+        for (lag, every), recent, found in results:
+            now, previous = recent[-1 - lag], recent[-1 - lag - every]
+            grown = chains[lag, every].advance(
+                now.frame, found, now.flow - previous.flow, now.image.shape[::-1]
+            )
+            seeds += [seed for chain in grown if (seed := _seed(chain, region, recent))]
     return sorted(seeds)
 
 
@@ -84,25 +81,41 @@ def best_of_each_stretch(seeds: list[Seed]) -> list[Seed]:
     return best
 
 
-def _probes(clip: Clip, region: Box) -> Iterator[_Probe]:
+def _comparisons(clip: Clip, region: Box, progress: Progress) -> Iterator[tuple[_Sweep, list[_Probe]]]:
+    recent: deque[_Probe] = deque(maxlen=2 * max(lag for lag, _ in _SWEEPS) + 1)
     frames = range(0, len(clip), min(max(len(clip) // _FEWEST_PROBES, 1), _STRIDE))
-    previous: tuple[Image, Floats] | None = None
     with closing(read_ahead(clip, frames)) as images:
-        for frame, image in zip(frames, images, strict=True):
-            if image is None:
-                continue
-            now = grey(image[region.slices])
-            flow = previous[1] + ground_flow(previous[0], now) if previous else 0 * ground_flow(now, now)
-            previous = now, flow
-            yield _Probe(frame, softened(now), flow)
+        pairs = zip(frames, images, strict=True)
+        greys = ((frame, grey(image[region.slices])) for frame, image in pairs if image is not None)
+        for count, probe in enumerate(
+            on_threads(_probe, itertools.pairwise(itertools.chain([None], greys)), region.w * region.h)
+        ):
+            progress(probe.frame, len(clip))
+            recent.append(probe._replace(flow=probe.flow + (recent[-1].flow if recent else 0)))
+            for lag, every in _SWEEPS:
+                if count >= 2 * lag and count % every == 0:
+                    yield (lag, every), list(recent)
+
+
+def _probe(pair: tuple[tuple[int, Image] | None, tuple[int, Image] | None]) -> _Probe:
+    """With the flow from the one before alone."""
+    before, now = pair
+    assert now
+    return _Probe(now[0], softened(now[1]), ground_flow((before or now)[1], now[1]) * bool(before))
+
+
+def _blobs_of(comparison: tuple[_Sweep, list[_Probe]]) -> tuple[_Sweep, list[_Probe], np.ndarray]:
+    (lag, _), recent = comparison
+    now, others = recent[-1 - lag], (recent[-1 - 2 * lag], recent[-1])
+    return *comparison, blobs(now.image, *(laid_back(each.image, each.flow - now.flow) for each in others))
 
 
 def _seed(chain: Chain, region: Box, recent: Sequence[_Probe]) -> Seed | None:
-    places, velocity = np.array(chain.places), chain.velocity
+    places, velocity = chain.places, chain.velocity
     travel = math.dist(places[0], places[-1])
     if travel < _LEAST_TRAVEL or travel < 0.8 * np.linalg.norm(np.diff(places, axis=0), axis=1).sum():
         return None
-    w, h = (np.median([blob["size"] for blob in chain.blobs], axis=0) + 1).tolist()
+    w, h = (np.median(chain.blobs["size"], axis=0) + 1).tolist()
     x, y = chain.blobs[-1]["place"].tolist()
     box, pace = Box.around((x, y), w, h), (float(velocity[0]), float(velocity[1]))
     now = next(probe for probe in recent if probe.frame == chain.frames[-1])

@@ -59,11 +59,11 @@ def flow_if_known(first: Image, second: Image) -> Floats:
     return ((middles @ model[:, :2].T + model[:, 2] + relief) * shrink).astype(np.float32)
 
 
-def flow_at(flow: Floats, place: Floats, size: tuple[int, ...]) -> Floats:
-    """In a frame of this width and height."""
-    rows, columns = flow.shape[:2]
-    row, column = int(place[1] * rows / size[1]), int(place[0] * columns / size[0])
-    return flow[min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)]
+def flow_at(flow: Floats, places: Floats, size: tuple[int, ...]) -> Floats:
+    """At one place or many, in a frame of this width and height."""
+    grid = np.array(flow.shape[1::-1])
+    columns, rows = (places * grid / size).astype(int).clip(0, grid - 1).T
+    return flow[rows, columns]
 
 
 def laid_back(image: Image, flow: Floats) -> Image:

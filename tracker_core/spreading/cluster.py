@@ -6,6 +6,7 @@ import tempfile
 import uuid
 import warnings
 from asyncio import CancelledError
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -44,52 +45,60 @@ def on_cluster(
     device: str,
     watch: Callable[[dict[int, float]], None],
 ) -> Iterator[tuple[int, Any]]:
+    """Only as many items are handed out as there are threads, so that each goes to a worker that is free."""
     topic = f"wakeline-{uuid.uuid4().hex}"
     news: queue.SimpleQueue[Any] = queue.SimpleQueue()
     client.subscribe_topic(topic, lambda event: news.put(event[1]))
+    waiting, suspects = deque(range(len(items))), deque[int]()
     pending: dict[Future, int] = {}
-    suspects: list[int] = []
-    tried_alone: set[int] = set()
     shares: dict[int, float] = {}
+    alone = None
 
     def submit(position: int) -> None:
-        future = client.submit(
-            perform, work, items[position], device, topic, position, pure=False, priority=-position
-        )
+        future = client.submit(perform, work, items[position], device, topic, position, pure=False)
         pending[future] = position
         future.add_done_callback(news.put)
 
     try:
-        for position in range(len(items)):
-            submit(position)
-        while pending or suspects:
+        while waiting or pending or suspects:
+            for _ in range(min(_threads_of(client) - len(pending), len(waiting))):
+                submit(waiting.popleft())
             if not pending:
-                tried_alone.add(suspects[-1])
-                submit(suspects.pop())
-            watch(shares)
-            try:
-                message = news.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                if client.status == "closed":
-                    raise WakelineError("the connection to the scheduler was lost") from None
-                continue
-            if isinstance(message, Future):
-                position, result = pending.pop(message), _result_of(message)
-                shares.pop(position, None)
-                # Dask blames every task that was waiting on a worker that died.
-                if isinstance(result, KilledWorker) and position not in tried_alone:
-                    suspects.append(position)
-                else:
-                    yield position, _in_words(result)
-            elif isinstance(message, str):
-                LOG.warning("%s", message)
-            elif message[0] in pending.values():
-                shares[message[0]] = message[1]
+                submit(alone := suspects.popleft())
+            watch(dict(shares))
+            for message in _arrivals(news):
+                if isinstance(message, Future):
+                    position, result = pending.pop(message), _result_of(message)
+                    shares.pop(position, None)
+                    # Dask blames every task that was on a worker that died, so each gets a try by itself.
+                    if isinstance(result, KilledWorker) and position != alone:
+                        suspects.append(position)
+                    else:
+                        yield position, _in_words(result)
+                elif isinstance(message, str):
+                    LOG.warning("%s", message)
+                elif message[0] in pending.values():
+                    shares[message[0]] = message[1]
     finally:
         if pending and client.status == "running":
             with suppress(OSError):
                 Event(topic, client).set()
                 client.cancel(list(pending))
+
+
+def _threads_of(client: Client) -> int:
+    try:
+        return max(sum(client.nthreads().values()), 1)
+    except (OSError, RuntimeError, AttributeError) as error:  # A client that has lost it has no `scheduler`.
+        raise WakelineError("the connection to the scheduler was lost; what is finished is kept") from error
+
+
+def _arrivals(news: "queue.SimpleQueue[Any]") -> Iterator[Any]:
+    """All that has come, after a short wait for the first."""
+    with suppress(queue.Empty):
+        yield news.get(timeout=_POLL_SECONDS)
+        while True:
+            yield news.get_nowait()
 
 
 def _local(stack: ExitStack, count: int) -> LocalCluster:

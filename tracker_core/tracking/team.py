@@ -1,10 +1,11 @@
 """A crew in this process and one in each helper, with the targets shared out among them."""
 
+import math
 import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -66,7 +67,7 @@ class Team:
         shares = targets // self._fewest * matcher.profile.is_compact
         self._hired = pool.hire(clip, shares * pool.FEWEST_TARGETS, steps)
         self._stations: list[_Station] = []
-        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._file = ExitStack()
         self._frames, self._rounds = np.empty(0, np.uint8), 0
         if self._hired:
             self._brief((LEAD + 1, clip.height, clip.width, 3))
@@ -103,22 +104,21 @@ class Team:
             helper.dismiss()
         pool.POOL.give_back(self._hired)
         self._hired, self._stations, self._frames = [], [], np.empty(0, np.uint8)
-        if self._folder:
-            self._folder.cleanup()
+        self._file.close()
 
     def _brief(self, shape: tuple[int, ...]) -> None:
         try:
-            self._folder = tempfile.TemporaryDirectory(prefix="wakeline-", ignore_cleanup_errors=True)
-            path = Path(self._folder.name) / "frames"
-            np.zeros(shape, np.uint8).tofile(
-                path
-            )  # Written out, since a full disk kills whoever maps a hole.
-            self._frames = np.asarray(np.memmap(path, np.uint8, "r+", shape=shape))
+            file = self._file.enter_context(tempfile.NamedTemporaryFile(prefix="wakeline-"))  # noqa: SIM115
+            file.write(bytes(math.prod(shape)))  # Written out, since a full disk kills whoever maps a hole.
+            file.flush()
+            self._frames = np.asarray(np.memmap(file, np.uint8, "r+", shape=shape))
         except OSError:
             return
         self._stations = [_Station(helper) for helper in self._hired]
         for helper in self._hired:
-            helper.send(Briefing(self._matcher.method.settings, self._matcher.runner.device, path, shape))
+            helper.send(
+                Briefing(self._matcher.method.settings, self._matcher.runner.device, file.name, shape)
+            )
 
     def _ready(self) -> list[_Station]:
         """A helper that could not load the very same weights is done without."""
@@ -126,7 +126,10 @@ class Team:
             station.is_ready = station.helper.receive() == self._matcher.method.weights_digest
             if not station.is_ready:
                 self._stations.remove(station)
-        return [station for station in self._stations if station.is_ready]
+        ready = [station for station in self._stations if station.is_ready]
+        if len(ready) == len(self._stations):
+            self._file.close()  # All have mapped it, and without a name it cannot outlive a crash.
+        return ready
 
     def _gift(self, station: _Station) -> bytes:
         """Some followers, if the station has less than its share."""

@@ -15,6 +15,7 @@ from wakeline.cli import (
     check_device,
     convert,
     crop,
+    demo,
     detect,
     evaluate,
     frame,
@@ -42,9 +43,24 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "score": score.score,
     "evaluate": evaluate.evaluate,
     "train": train.train,
+    "copy-demo": demo.copy_demo,
     "check-device": check_device.check_device,
     "clear-cache": cache.clear_cache,
 }
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="Track and annotate ships, aircraft and vehicles in satellite video. "
+        "With no command, `wakeline [CLIP]` opens the window. `wakeline --version` prints the version.",
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, command in _COMMANDS.items():
+        app.command(name)(command)
+    return app
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -56,19 +72,9 @@ def main(arguments: list[str] | None = None) -> int:
         arguments = ["open", *arguments]
     # A file that OpenCV cannot decode gets our message, and needs none of its own.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
-    app = typer.Typer(
-        help="Track and annotate ships, aircraft and vehicles in satellite video. "
-        "With no command, `wakeline [CLIP]` opens the window.",
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    for name, command in _COMMANDS.items():
-        app.command(name)(command)
     try:
         with listening(say):
-            return app(arguments, prog_name="wakeline", standalone_mode=False) or 0
+            return application()(arguments, prog_name="wakeline", standalone_mode=False) or 0
     except WakelineError as error:
         say(str(error))
         return 1

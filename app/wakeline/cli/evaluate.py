@@ -110,7 +110,6 @@ def _contenders(
     trackers: list[str] | None, profiles: list[str] | None, files: list[Path], ablations: bool
 ) -> list["Contender"]:
     """Weights files stand beside the shipped trackers only if those are named too."""
-    from tracker_core.evaluation.ablations import with_ablations
     from tracker_core.tracking.settings import Contender, Settings, unused_name
 
     named: dict[str, Settings] = {}
@@ -120,4 +119,8 @@ def _contenders(
     for path in files:
         named[unused_name(path.stem, named)] = Settings(tracker_for(None, path), weights=path)
     contenders = [Contender(*pair) for pair in named.items()]
-    return [each for whole in contenders for each in with_ablations(whole)] if ablations else contenders
+    if not ablations:
+        return contenders
+    from tracker_core.evaluation.ablations import with_ablations  # It loads torch.
+
+    return [each for whole in contenders for each in with_ablations(whole)]

@@ -46,6 +46,7 @@ class ExportDialog(PreviewDialog):
             self.form.addRow("", box)
             box.toggled.connect(self._try)
         self.form.setRowVisible(self.in_scene, any(bench.document.clip.origin))
+        self.format.setFocus()
         self._try()
 
     def carry_out(self) -> str | None:

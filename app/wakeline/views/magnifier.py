@@ -11,7 +11,7 @@ from wakeline.views.scenery import Scenery
 from wakeline.views.viewport import Viewport
 from wakeline.workspace.viewer import Viewer
 
-_SIDE, _MARGIN = 190, 12
+_LARGEST, _SHARE, _MARGIN = 190, 0.3, 12
 _POINTER_ZOOM = 5
 
 
@@ -19,7 +19,9 @@ def paint_magnifier(
     painter: QPainter, canvas: Viewport, viewer: Viewer, scenery: Scenery, pointer: Point | None
 ) -> None:
     """It shows what is under `pointer`, or else the selected target. It keeps clear of what it shows."""
-    box, size = viewer.track.box_at(viewer.shown_frame) if viewer.track else None, QSizeF(_SIDE, _SIDE)
+    box = viewer.track.box_at(viewer.shown_frame) if viewer.track else None
+    width = min(_LARGEST, round(_SHARE * min(canvas.size.width(), canvas.size.height())))
+    size = QSizeF(width, width)
     if pointer:
         view = Viewport(max(_POINTER_ZOOM, 2 * canvas.zoom), pointer, size)
     elif box:
@@ -29,7 +31,7 @@ def paint_magnifier(
         return
     if not viewer.picture or view.zoom < 1.2 * canvas.zoom:
         return
-    inset = QRectF(QPointF(canvas.size.width() - _SIDE - _MARGIN, _MARGIN), size)
+    inset = QRectF(QPointF(canvas.size.width() - width - _MARGIN, _MARGIN), size)
     if inset.adjusted(-40, -40, 40, 40).contains(canvas.to_canvas(view.centre)):
         inset.moveLeft(_MARGIN)
     painter.save()
@@ -43,8 +45,8 @@ def paint_magnifier(
             overlays.box(mark.shape, theme.colour_of(track), mark.state)
     if pointer:
         overlays.cross_hairs(pointer)
-    overlays.tag(QPointF(4, _SIDE - 4), f"{view.zoom:.0%}", QColor(INK.muted))
+    overlays.tag(QPointF(4, width - 4), f"{view.zoom:.0%}", QColor(INK.muted))
     painter.restore()
-    painter.setPen(QPen(QColor(INK.faint), 1))
+    painter.setPen(QPen(QColor(INK.text), 1.5))
     painter.setBrush(theme.faded(INK.well, 0))
     painter.drawRect(inset)

@@ -28,10 +28,17 @@ class Plot(pg.PlotWidget):
             axis.enableAutoSIPrefix(False)
         theme.follow(self, self._restyle)
 
-    def add_line(self, line: Line, colour: str, opacity: float = 1, **pen: Any) -> Line:
+    def add_line(self, line: Line, colour: str, opacity: float = 1, width: float = 1, **pen: Any) -> Line:
         """`colour` names one of the theme's."""
         theme.follow(
-            self, lambda: line.setPen(pg.mkPen(theme.faded(getattr(theme.now, colour), opacity), **pen))
+            self,
+            lambda: line.setPen(
+                pg.mkPen(
+                    theme.faded(getattr(theme.now, colour), opacity),
+                    width=width * self.devicePixelRatioF(),
+                    **pen,
+                )
+            ),
         )
         self.addItem(line)
         return line

@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QPushButton,
-    QSpinBox,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
 )
 
+from tracker_core.cores import usable_cores
 from tracker_core.errors import WakelineError
 from tracker_core.spreading import Workers
 from wakeline.views import dialogs, layouts, theme
@@ -59,8 +59,8 @@ class QueuePanel(TaskPanel):
         self.job, self.tracker, self.kind = QComboBox(), TrackerChoice(trackers), QComboBox()
         self.job.addItems(["Track from the first boxes", "Find everything that moves"])
         self.kind.addItems(list(_KINDS))
-        self.workers = QSpinBox(maximum=256)
-        self.workers.setSpecialValueText("As many as fit")
+        self.workers = QComboBox()
+        self.workers.addItems(["As many as fit", *map(str, range(1, usable_cores() + 1))])
         self.scheduler = QLineEdit(
             placeholderText="Or a Dask scheduler on a trusted network: tcp://host:8786"
         )
@@ -86,7 +86,7 @@ class QueuePanel(TaskPanel):
             self.tracker.settings,
             detect=bool(self.job.currentIndex()),
             suffix=_KINDS[self.kind.currentText()],
-            workers=Workers(None if scheduler else self.workers.value() or None, scheduler),
+            workers=Workers(None if scheduler else self.workers.currentIndex() or None, scheduler),
         )
         return partial(run_queue, request)
 
@@ -131,7 +131,7 @@ class QueuePanel(TaskPanel):
             self.opened.emit(path)
 
     def _lay_out(self) -> None:
-        form = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignRight)
+        form = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         rows: dict[str, list[QWidget]] = {
             "Clips in": [self.folder, self._chooser(self.folder, "Choose the Folder of Clips")],
             "Results to": [self.out, self.kind, self._chooser(self.out, "Choose Where the Results Go")],

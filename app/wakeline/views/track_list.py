@@ -10,6 +10,8 @@ from wakeline.workspace.annotating import Annotator
 from wakeline.workspace.roster import KINDS
 from wakeline.workspace.viewer import Viewer
 
+_NO_TRACKS = "No tracks yet. Draw a box, press Find Movers, or drop a file of annotations on the window."
+
 
 class TrackList(QWidget):
     done_typing = Signal()
@@ -43,6 +45,9 @@ class TrackList(QWidget):
         foot.addWidget(self.new_label)
         layout = layouts.column(self, spacing=6)
         layout.addLayout(head)
+        self._excuse = theme.paragraph(role="muted")
+        self._excuse.setMargin(10)
+        layout.addWidget(self._excuse)
         layout.addWidget(self.table, 1)
         layout.addLayout(foot)
         viewer.changed.connect(self._refresh)
@@ -98,6 +103,8 @@ class TrackList(QWidget):
             self.kind.setCurrentText(roster.kind)
         count = f"{len(roster.tracks):,} OF " * (len(roster.tracks) != everything) + f"{everything:,}"
         self._heading.setText(f"TRACKS  ·  {count}" if everything else "TRACKS")
+        self._excuse.setText("No track passes the filter." if everything else _NO_TRACKS)
+        self._excuse.setHidden(bool(roster.tracks))
         area = self.table.viewport().rect()
         if only_stepped:
             area.setRect(

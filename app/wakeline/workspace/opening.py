@@ -1,22 +1,18 @@
 """Reading what a workbench is made from. It runs on a worker thread."""
 
-import json
 from pathlib import Path
 from typing import NamedTuple
 
-from tracker_core import library
+from tracker_core import demo, library
 from tracker_core.annotations import project_file
 from tracker_core.annotations.journal import Leftover
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.review import review_queue
-from tracker_core.annotations.track import Track
 from tracker_core.datasets.beside import truth_beside
 from tracker_core.errors import WakelineError
 from tracker_core.files import stamp_of
-from tracker_core.geometry import Box
 from tracker_core.media.clip import Clip
 from tracker_core.media.opening import SingleImageError
-from wakeline_resources import DEMO_CLIP, DEMO_TARGETS
 
 
 class Opened(NamedTuple):
@@ -54,8 +50,4 @@ def open_leftover(leftover: Leftover) -> Opened:
 
 
 def open_demo() -> Opened:
-    """A rendered clip, with the first boxes already drawn."""
-    project, clip = library.open_project(DEMO_CLIP)
-    for number, target in enumerate(json.loads(DEMO_TARGETS.read_text("utf-8")), 1):
-        project.tracks[number] = Track(number, target["label"]).with_box(0, Box(*target["box"]))
-    return Opened(project, clip)
+    return Opened(*demo.open_demo())

@@ -17,7 +17,9 @@ class _Job:
     def __init__(self, briefing: Briefing) -> None:
         self.matcher = load_matcher(briefing.settings, briefing.device)
         self._crew = Crew(self.matcher)
-        self._frames = np.asarray(np.memmap(briefing.frames, np.uint8, "r", shape=briefing.shape))
+        # On Windows a temporary file opens only as one.
+        with os.fdopen(os.open(briefing.frames, os.O_RDONLY | getattr(os, "O_TEMPORARY", 0)), "rb") as file:
+            self._frames = np.asarray(np.memmap(file, np.uint8, "r", shape=briefing.shape))
 
     def carry_out(self, order: Order) -> Report:
         crew, (_, height, width, _) = self._crew, self._frames.shape

@@ -3,7 +3,6 @@
 import io
 import pickle
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tracker_core.tracking.results import Step
@@ -18,7 +17,7 @@ class Briefing(NamedTuple):
 
     settings: Settings
     device: str
-    frames: Path
+    frames: str
     """A file that both map, with room for a few frames."""
     shape: tuple[int, ...]
 

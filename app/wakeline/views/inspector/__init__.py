@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from tracker_core.annotations.rows import Mark
 from tracker_core.tracking.matches import MasMatch, Match, McaMatch
@@ -13,7 +13,7 @@ from wakeline.views.inspector.panels import CropsPanel, MasPanel, McaPanel
 from wakeline.workspace.viewer import Viewer
 
 
-class Inspector(QWidget):
+class Inspector(QScrollArea):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__()
         self._viewer = viewer
@@ -31,12 +31,19 @@ class Inspector(QWidget):
         title = layouts.row()
         title.addWidget(self._name, 1)
         title.addWidget(self._state)
-        layout = layouts.column(self, spacing=10, margins=(12, 10, 12, 12))
+        layout = layouts.column(page := QWidget(), spacing=10, margins=(12, 10, 12, 12))
         layout.addLayout(title)
         for widget in (self.summary, self.crops, self.mas, self.mca, self._plot_heading):
             layout.addWidget(widget)
         layout.addWidget(self.confidence, 100)
         layout.addStretch(1)
+        self.setWidget(page)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        # On a low screen the wheel scrolls it. A bar would narrow the tiles, shorten them, and vanish again.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(330)
         self.mca.hide()
         viewer.changed.connect(self._refresh)
@@ -72,7 +79,7 @@ class Inspector(QWidget):
             return f"{absence} on this frame. Shift-click the target to place its box."
         place = "x {:.1f}   y {:.1f}   {:.1f} × {:.1f} px\n".format(*mark.box)
         if mark.state is State.MANUAL:
-            return place + "Placed by hand. Track goes on from here."
+            return place + "Placed by hand. Press Track to fill these maps."
         if mark.state is State.INTERPOLATED:
             return place + "On the line between the boxes on either side."
         if mark.state is State.PREDICTED:

@@ -13,7 +13,7 @@ _MOST_POINTS = 400
 class ConfidencePlot(Plot):
     def __init__(self, frames: int) -> None:
         super().__init__()
-        self.setMinimumHeight(90)
+        self.setMinimumHeight(70)
         plot = self.getPlotItem()
         plot.setRange(xRange=(0, max(frames - 1, 1)), yRange=(-0.04, 1.06), padding=0)
         plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])

@@ -21,14 +21,14 @@ class Tile(QWidget):
         theme.follow(self, lambda: self._surface.setBackground(theme.now.well))
         self._surface.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._surface.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._surface.setFixedHeight(56)
+        self._surface.setFixedHeight(36)
         self._surface.setCentralItem(self.view)
         self.caption = theme.label(caption, "caption")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         layout = layouts.column(self, spacing=3)
         layout.addWidget(self._surface)
-        layout.addWidget(self.caption)
         layout.addStretch()
+        layout.addWidget(self.caption)
 
     def resizeEvent(self, event: object) -> None:
         if self._square:

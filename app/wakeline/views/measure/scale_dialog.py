@@ -1,6 +1,8 @@
 """Asking for a pixel's size, the capture rate, and a control point's place."""
 
+import re
 from dataclasses import replace
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -38,8 +40,14 @@ class _Form(QDialog):
         layout.addWidget(self.notice)
         layout.addLayout(self.form)
         layout.addWidget(buttons)
+        self._buttons = buttons
 
     def ask(self) -> bool:
+        fields = self.findChildren(QLineEdit)
+        for earlier, later in pairwise([*fields, *self._buttons.buttons()]):
+            self.setTabOrder(earlier, later)
+        fields[0].setFocus()
+        fields[0].selectAll()
         is_given = bool(self.exec())
         self.deleteLater()
         return is_given
@@ -52,6 +60,7 @@ class _Form(QDialog):
             self.take()
         except WakelineError as error:
             self.notice.warn(str(error))
+            self.resize(self.width(), self.heightForWidth(self.width()))
         else:
             self.accept()
 
@@ -87,7 +96,11 @@ class ScaleDialog(_Form):
             start="",
             control_points=() if self.forget.isChecked() else now.control_points,
         )
-        library.set_scale(new, _number(self.fps.text()), _number(self.gsd.text()), self.start.text().strip())
+        fps, gsd = _number(self.fps.text()), _number(self.gsd.text())
+        if gsd and not (fps or new.rate):
+            self.fps.setFocus()
+            raise WakelineError("These frames have no times, so speeds also need the frames shot a second.")
+        library.set_scale(new, fps, gsd, self.start.text().strip())
         names = [
             name
             for name in ("fps", "gsd", "start", "control_points")
@@ -108,13 +121,8 @@ class PlaceDialog(_Form):
 
     def take(self) -> None:
         text = self.field.text().strip(" ()")
-        parts = (
-            text.split(", ")
-            if ", " in text
-            else text.replace(";", " ").split()
-            if " " in text or ";" in text
-            else text.split(",")
-        )
+        # A comma with no space after it may be a decimal mark, unless nothing else parts the two.
+        parts = re.split(r",\s+|[;\s]+", text) if re.search(r"[;\s]", text) else text.split(",")
         lat, lon = map(_number, parts) if len(parts) == 2 else (None, None)
         if lat is None or lon is None or not (abs(lat) <= 90 and abs(lon) <= 180):
             raise WakelineError(
