@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from wakeline.views.theme import apply_theme
+from wakeline.views.parts.theme import apply_theme
 from wakeline.views.workbench import Workbench
 from wakeline.window import MainWindow
 

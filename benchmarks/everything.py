@@ -20,8 +20,8 @@ from benchmarks.inputs import Input, make_input
 from benchmarks.table import print_table
 from tracker_core.annotations.project import Project
 from tracker_core.media.clip import Clip
-from wakeline.views.importing import ImportDialog
-from wakeline.views.task_panel import TaskPanel
+from wakeline.views.files.importing import ImportDialog
+from wakeline.views.jobs.task_panel import TaskPanel
 from wakeline.window import MainWindow
 
 _SIZES = {"small": (1, 100), "large": (4, 1000)}

@@ -24,7 +24,7 @@ from tracker_core.annotations.project_file import load_project
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import RotatedBox
 from tracker_core.tracking import engine, replay  # noqa: F401  # Loaded once, before any fork.
-from wakeline.views import dialogs
+from wakeline.views.parts import dialogs
 from wakeline.views.workbench import Workbench
 from wakeline_resources import DEMO_CLIP
 

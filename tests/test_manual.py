@@ -57,6 +57,8 @@ def test_every_link_leads_somewhere_and_every_command_parses(page):
         if heading:
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+    for name in re.findall(r"`(\w+/[\w/]+\.py)`", page.read_text("utf-8")):
+        assert (ROOT / name).exists() or (ROOT / "tracker_core" / name).exists(), name
     group = typer.main.get_command(cli.application())
     for name, *words in commands(page):
         assert group.commands[name].make_context(name, words).params

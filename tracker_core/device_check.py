@@ -22,7 +22,7 @@ from tracker_core.networks.weights import NETWORKS, Weights
 from tracker_core.progress import Progress
 from tracker_core.tracking.engine import Engine, Recorder
 from tracker_core.tracking.loading import load_matcher, matcher_of
-from tracker_core.tracking.matcher import Matcher
+from tracker_core.tracking.matching.matcher import Matcher
 from tracker_core.tracking.settings import TRACKERS, Settings, Target
 from tracker_core.training.renderer.harbour import FRAMES, harbour
 

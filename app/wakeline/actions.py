@@ -1,16 +1,22 @@
 """Each action once. Menus, the toolbar and the keys all come from this table. The keys are CVAT's."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from wakeline.views import dialogs, hand_over, saving, theme
-from wakeline.views.exporting import ExportDialog
+from wakeline.views.files import hand_over, saving
+from wakeline.views.files.exporting import ExportDialog
 from wakeline.views.measure.scale_dialog import ScaleDialog
-from wakeline.views.scenery import Layer
-from wakeline.views.tools import Tool
-from wakeline.views.workbench import Workbench
+from wakeline.views.parts import dialogs, theme
+from wakeline.views.picture.scenery import Layer
+from wakeline.views.picture.tools import Tool
 
-_Run = Callable[[Workbench], object]
+if TYPE_CHECKING:
+    from wakeline.views.workbench import Workbench
+
+_Run = Callable[["Workbench"], object]
 _FRACTION = 0.25
 """Of a pixel, for the finer nudges."""
 
@@ -38,7 +44,7 @@ class Spec:
 @dataclass(frozen=True)
 class Menu:
     title: str
-    items: "list[Spec | Menu | None]"
+    items: list[Spec | Menu | None]
 
     @property
     def specs(self) -> list[Spec]:
@@ -127,7 +133,7 @@ _FILE = Menu("&File", [
     Spec("quit", "Quit", "Ctrl+Q", when=None),
 ])
 _EDIT = Menu("&Edit", [
-    Spec("undo", "Undo", "Ctrl+Z", "undo", Workbench.undo,
+    Spec("undo", "Undo", "Ctrl+Z", "undo", lambda b: b.undo(),
          when=lambda b: b.document.history.canUndo() or _is_tracking(b)),
     Spec("redo", "Redo", "Ctrl+Shift+Z; Ctrl+Y", "redo", lambda b: b.document.history.redo(),
          when=lambda b: b.document.history.canRedo()),
@@ -140,7 +146,7 @@ _EDIT = Menu("&Edit", [
     Spec("kind", "List Only…", "Ctrl+L", run=lambda b: b.track_list.kind.showPopup()),
     Spec("new_class", "Class of New Tracks", "Shift+F2", run=lambda b: b.track_list.new_label.setFocus()),
     None,
-    _of_selection("details", "Class, Colour and Attributes…", "F2", Workbench.edit_details),
+    _of_selection("details", "Class, Colour and Attributes…", "F2", lambda b: b.edit_details()),
     _of_selection("lock", "Lock or Unlock", "L", lambda b: b.annotator.toggle("locked")),
     _of_selection("hide", "Hide or Show", "H", lambda b: b.annotator.toggle("shown")),
     _of_tracks("lock_all", "Lock or Unlock All", "T, L", lambda b: b.annotator.toggle_all("locked")),
@@ -194,10 +200,11 @@ _TRACK = Menu("&Track", [
     _of_tracks("track_all", "Track All to the End", "Ctrl+Return", lambda b: b.tracking.extend_all()),
     _of_tracks("track_all_back", "Track All to the Start", "Ctrl+Shift+Return",
                lambda b: b.tracking.extend_all(backward=True)),
-    Spec("pause", "Pause Tracking", "P", "pause", Workbench.toggle_pause, when=_is_tracking),
-    Spec("stop", "Stop", "Ctrl+.", "stop", Workbench.stop, when=lambda b: b.is_busy or bool(b.areas.task)),
+    Spec("pause", "Pause Tracking", "P", "pause", lambda b: b.toggle_pause(), when=_is_tracking),
+    Spec("stop", "Stop", "Ctrl+.", "stop", lambda b: b.stop(),
+         when=lambda b: b.is_busy or bool(b.areas.task)),
     None,
-    Spec("detect", "Find Everything That Moves", "Ctrl+D", "motion-outline", Workbench.find_movers),
+    Spec("detect", "Find Everything That Moves", "Ctrl+D", "motion-outline", lambda b: b.find_movers()),
     Spec("detect_in_view", "Find What Moves in View", "Ctrl+Shift+D",
          run=lambda b: b.find_movers(b.canvas.viewport.area())),
     None,
@@ -222,7 +229,7 @@ _REVIEW = Menu("&Review", [
     Spec("unsearched", "Next Unsearched Area", "G", run=lambda b: b.overview.go_to_unsearched()),
 ])
 _GO = Menu("&Go", [
-    Spec("play", "Play", "Space", "play", Workbench.toggle_playing),
+    Spec("play", "Play", "Space", "play", lambda b: b.toggle_playing()),
     Spec("next", "Next Frame", "F", "chevron-right", lambda b: b.viewer.step(1)),
     Spec("previous", "Previous Frame", "D", "chevron-left", lambda b: b.viewer.step(-1)),
     Spec("forward", "Ten Frames On", "V", run=lambda b: b.viewer.step(10)),
@@ -278,7 +285,7 @@ _ANALYSE = Menu("&Analyse", [
     Spec("render", "Render a Video…", "Ctrl+Shift+R", run=hand_over.render_video),
     Spec("still", "Save a Still…", "Ctrl+P", run=hand_over.render_still),
     None,
-    _of_selection("present", "Present the Target", "F5", Workbench.present),
+    _of_selection("present", "Present the Target", "F5", lambda b: b.present()),
     Spec("guided_demo", "Guided Demo", "Shift+F5", when=None),
 ])
 _HELP = Menu("&Help", [Spec("keys", "Keys…", "F1", when=None), Spec("about", "About Wakeline", when=None)])

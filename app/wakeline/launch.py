@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from wakeline.views.theme import apply_theme
+from wakeline.views.parts.theme import apply_theme
 from wakeline.window import MainWindow
 
 

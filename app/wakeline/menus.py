@@ -1,16 +1,21 @@
 """Qt's actions, menus and toolbar, made from the table of actions."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton, QWidget
 
 from wakeline.actions import MENUS, SPECS, TOOLBAR, Menu, Spec
-from wakeline.views import theme
-from wakeline.views.key_list import KeyList
-from wakeline.views.workbench import Workbench
+from wakeline.views.parts import theme
+from wakeline.views.shell.key_list import KeyList
 from wakeline.workspace.keys import chosen_keys
+
+if TYPE_CHECKING:
+    from wakeline.views.workbench import Workbench
 
 
 class Commands(dict[str, QAction]):

@@ -1,10 +1,14 @@
 """The main window: the start page or a workbench, under the menus and the toolbar."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
@@ -19,18 +23,21 @@ from tracker_core.notices import ON_THE_CPU, listening
 from tracker_core.tracking.settings import Settings
 from wakeline import actions
 from wakeline.menus import Commands
-from wakeline.views import dialogs, layouts, saving, theme
-from wakeline.views.notice import Notice
-from wakeline.views.queue_panel import QueuePanel
-from wakeline.views.start_page import StartPage
-from wakeline.views.status_bar import StatusBar
-from wakeline.views.tracker_choice import TrackerChoice
-from wakeline.views.workbench import Workbench
+from wakeline.views.files import saving
+from wakeline.views.jobs.queue_panel import QueuePanel
+from wakeline.views.parts import dialogs, layouts, theme
+from wakeline.views.parts.notice import Notice
+from wakeline.views.shell.start_page import StartPage
+from wakeline.views.shell.status_bar import StatusBar
+from wakeline.views.shell.tracker_choice import TrackerChoice
 from wakeline.workspace import devices
 from wakeline.workspace.latest import LatestWorker, message_of
 from wakeline.workspace.opening import Opened, open_demo, open_leftover, open_path
 from wakeline.workspace.recent import recent_paths, remember
 from wakeline.workspace.trackers import Trackers, examine_weights
+
+if TYPE_CHECKING:
+    from wakeline.views.workbench import Workbench
 
 _ROOMY = QSize(1440, 880)
 _DEMO_HINT = (
@@ -102,6 +109,7 @@ class MainWindow(QMainWindow):
         cv2.setNumThreads(1)
         # A tracker is mostly Python, and each of the window's calls into Qt may have to wait its turn.
         sys.setswitchinterval(0.0005)
+        self._loader.submit(partial(import_module, "wakeline.views.workbench"), lambda _: None, self.report)
         self._warmer.submit(devices.warm_up, self._warmed_up, self._device_failed)
 
     def open(self, path: Path | None) -> None:
@@ -231,6 +239,8 @@ class MainWindow(QMainWindow):
             self.status.device.show_in_use("cpu")
 
     def _show_workbench(self, opened: Opened, *, is_demo: bool = False) -> Workbench | None:
+        from wakeline.views.workbench import Workbench  # Its plots are slow to load.
+
         self.status.clearMessage()
         if not self._may_discard():
             return None
@@ -250,7 +260,7 @@ class MainWindow(QMainWindow):
         self.status.watch(bench)
         self.commands["real_time"].setChecked(is_demo)
         self.notice.hide()
-        self._replace_page(bench)
+        self._replace_page(bench, bench)
         self._apply_choices()
         bench.canvas.setFocus()
         return bench
@@ -262,12 +272,12 @@ class MainWindow(QMainWindow):
         self._replace_page(page)
         page.setFocus()
 
-    def _replace_page(self, page: QWidget) -> None:
+    def _replace_page(self, page: QWidget, bench: Workbench | None = None) -> None:
         if self.bench:
             self.bench.shut_down()
         self.page.hide()
         self.page.deleteLater()
-        self.page, self.bench = page, page if isinstance(page, Workbench) else None
+        self.page, self.bench = page, bench
         self._layout.addWidget(page, 1)
         self.toolbar.setVisible(self.bench is not None)
         self._refresh()

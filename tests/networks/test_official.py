@@ -13,7 +13,7 @@ from tracker_core import Box, Settings, WakelineError
 from tracker_core.networks.weights import read_weights
 from tracker_core.scene.background import Background
 from tracker_core.tracking.loading import load_matcher
-from tracker_core.tracking.queries import Query, View
+from tracker_core.tracking.matching.queries import Query, View
 
 STAGES = [(3, 64, 64), (4, 256, 128), (6, 512, 256), (3, 1024, 512)]
 FRAME = np.random.default_rng(0).integers(0, 256, (300, 300, 3), np.uint8) // np.uint8([1, 2, 4])

@@ -10,7 +10,7 @@ from tracker_core import Box, Settings, State, Target, TrackingCutShortError, op
 from tracker_core.media.folder import FolderClip
 from tracker_core.tracking.engine import Engine
 from tracker_core.tracking.loading import load_matcher
-from tracker_core.tracking.matches import probability
+from tracker_core.tracking.matching.matches import probability
 from tracker_core.tracking.replay import Replay
 from tracker_core.tracking.runs import Recording
 from tracker_core.tracking.settings import TRACKERS

@@ -13,11 +13,11 @@ from tracker_core.annotations.review import doubts_of
 from tracker_core.media.in_memory import MemoryClip
 from tracker_core.networks.gpu import may_have_gpu
 from tracker_core.scene.liveliness import Liveliness
-from tracker_core.tracking.anchor import Anchor, Pose
-from tracker_core.tracking.leads import Leads
 from tracker_core.tracking.loading import load_matcher
-from tracker_core.tracking.matches import probability
+from tracker_core.tracking.matching.matches import probability
 from tracker_core.tracking.replay import Replay
+from tracker_core.tracking.search.anchor import Anchor, Pose
+from tracker_core.tracking.search.leads import Leads
 from tracker_core.tracking.settings import TRACKERS
 from tracker_core.training.renderer import sprites
 from tracker_core.training.renderer.routes import Route

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tracker_core import Box
-from tracker_core.tracking.motion import Motion
-from tracker_core.tracking.partition import CROPS_A_FRAME, PartitionSearch
-from tracker_core.tracking.siammca import level_weights
+from tracker_core.tracking.matching.siammca import level_weights
+from tracker_core.tracking.search.motion import Motion
+from tracker_core.tracking.search.partition import CROPS_A_FRAME, PartitionSearch
 
 
 @pytest.mark.parametrize("rings", [1, 2, 3, 4])

@@ -4,7 +4,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
-from wakeline.views.theme import apply_theme
+from wakeline.views.parts.theme import apply_theme
 from wakeline.window import MainWindow
 
 PATIENCE_MS = 20_000

@@ -9,8 +9,8 @@ from tests.clips import miss
 from tests.window.conftest import LEFT, PLAIN
 from tracker_core import Box
 from wakeline.actions import SPECS
-from wakeline.views.gestures import TURN, handles
-from wakeline.views.key_list import KeyList
+from wakeline.views.picture.gestures import TURN, handles
+from wakeline.views.shell.key_list import KeyList
 from wakeline.window import MainWindow
 
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.clips import number_on, write_folder, write_video
 from tracker_core import Box
-from wakeline.views.gestures import handles
+from wakeline.views.picture.gestures import handles
 
 
 def scroll(canvas, at, notches):

@@ -12,8 +12,8 @@ from tests.clips import miss, truth_lines
 from tracker_core import State
 from tracker_core.notices import LOG, ON_THE_CPU
 from tracker_core.tracking import loading
-from wakeline.views import theme
-from wakeline.views.colours import DARK, LIGHT
+from wakeline.views.parts import theme
+from wakeline.views.parts.colours import DARK, LIGHT
 from wakeline.workspace import devices
 
 

@@ -11,7 +11,7 @@ from tests.window.conftest import LEFT
 from tests.window.test_opening import drop
 from tracker_core import Box, open_clip
 from tracker_core.media import clip
-from wakeline.views.importing import ImportDialog
+from wakeline.views.files.importing import ImportDialog
 
 
 def test_an_import_is_previewed_keeps_free_ids_and_is_one_undo_step(at_lane, tmp_path):

@@ -100,7 +100,7 @@ def test_trackers_and_tracks_are_compared_with_ground_truth(with_ship, lane_set,
 
 def test_fine_tuning_can_be_stopped_and_ends_by_offering_a_tracker(with_ship, lane, tmp_path, monkeypatch):
     monkeypatch.setattr(fine_tuning, "weights_folder", lambda: tmp_path / "weights")
-    monkeypatch.setattr("wakeline.views.fine_tune._EFFORTS", {"Brief": 0.1, "Usual": 0.02})
+    monkeypatch.setattr("wakeline.views.jobs.fine_tune._EFFORTS", {"Brief": 0.1, "Usual": 0.02})
     person = with_ship
     person.press("Ctrl+Shift+F")
     panel = person.bench.fine_tune_panel

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from tests.clips import miss
 from tracker_core import Box, State, Target, open_clip, track
-from tracker_core.tracking.matches import MasMatch, McaMatch, probability
+from tracker_core.tracking.matching.matches import MasMatch, McaMatch, probability
 from tracker_core.tracking.settings import TRACKERS, Settings
 from tracker_core.training.renderer.harbour import harbour
 

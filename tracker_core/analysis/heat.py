@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from tracker_core.geometry import Floats, Image
-from tracker_core.tracking.matches import probabilities
+from tracker_core.tracking.matching.matches import probabilities
 
 
 def heat(logits: Floats) -> Image:

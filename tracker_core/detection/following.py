@@ -15,7 +15,7 @@ from tracker_core.detection.seeds import Seed
 from tracker_core.geometry import Box, Floats, Frame, centres
 from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
-from tracker_core.tracking.matcher import Matcher
+from tracker_core.tracking.matching.matcher import Matcher
 from tracker_core.tracking.results import State, Step
 from tracker_core.tracking.runs import Recording
 from tracker_core.tracking.team import Team

@@ -17,7 +17,7 @@ from tracker_core.geometry import Box, check_box, true_stretches
 from tracker_core.media.clip import Clip
 from tracker_core.progress import Progress
 from tracker_core.tracking.lean import one_opencv_thread
-from tracker_core.tracking.matcher import Matcher
+from tracker_core.tracking.matching.matcher import Matcher
 from tracker_core.tracking.results import State
 from tracker_core.tracking.settings import MAX_TRACKS
 

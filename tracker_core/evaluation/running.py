@@ -15,7 +15,7 @@ from tracker_core.evaluation.vot import RESTART_AFTER, Resets, region_overlaps
 from tracker_core.formats.box_lines import Code
 from tracker_core.media.clip import Clip
 from tracker_core.tracking.engine import Engine
-from tracker_core.tracking.matcher import Matcher
+from tracker_core.tracking.matching.matcher import Matcher
 from tracker_core.tracking.runs import Recording
 from tracker_core.tracking.settings import Target
 

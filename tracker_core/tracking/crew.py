@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Mapping
 
 from tracker_core.geometry import Box, Frame
-from tracker_core.tracking.follower import Follower
-from tracker_core.tracking.matcher import Matcher
-from tracker_core.tracking.matches import Match
-from tracker_core.tracking.queries import Query, View
+from tracker_core.tracking.matching.matcher import Matcher
+from tracker_core.tracking.matching.matches import Match
+from tracker_core.tracking.matching.queries import Query, View
 from tracker_core.tracking.results import Step
+from tracker_core.tracking.search.follower import Follower
 
 
 class Crew:

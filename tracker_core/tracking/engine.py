@@ -11,8 +11,8 @@ from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
 from tracker_core.progress import Progress
 from tracker_core.tracking.lean import one_opencv_thread
-from tracker_core.tracking.matcher import Matcher
-from tracker_core.tracking.matches import Match
+from tracker_core.tracking.matching.matcher import Matcher
+from tracker_core.tracking.matching.matches import Match
 from tracker_core.tracking.results import Step
 from tracker_core.tracking.runs import Recording, Run
 from tracker_core.tracking.settings import MAX_TRACKS, Target

@@ -9,10 +9,10 @@ from tracker_core.files import digest_of
 from tracker_core.networks.gpu import may_have_gpu
 from tracker_core.networks.model import Model, load_model, load_traced
 from tracker_core.progress import Progress
-from tracker_core.tracking.matcher import Matcher
+from tracker_core.tracking.matching.matcher import Matcher
+from tracker_core.tracking.matching.siammas import MasMatcher
+from tracker_core.tracking.matching.siammca import McaMatcher
 from tracker_core.tracking.settings import Settings
-from tracker_core.tracking.siammas import MasMatcher
-from tracker_core.tracking.siammca import McaMatcher
 from tracker_core.version import VERSION
 from wakeline_resources import weights_path
 

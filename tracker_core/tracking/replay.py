@@ -10,8 +10,8 @@ from tracker_core.media.clip import Clip
 from tracker_core.scene.background import SAMPLES, Background, Window
 from tracker_core.tracking.lean import one_opencv_thread
 from tracker_core.tracking.loading import load_matcher
-from tracker_core.tracking.matches import Match
-from tracker_core.tracking.queries import Query, Template, View
+from tracker_core.tracking.matching.matches import Match
+from tracker_core.tracking.matching.queries import Query, Template, View
 from tracker_core.tracking.runs import Run
 
 

@@ -17,8 +17,8 @@ from tracker_core.notices import LOG
 from tracker_core.tracking.crew import Crew
 from tracker_core.tracking.helpers import pool
 from tracker_core.tracking.helpers.messages import Briefing, Order, Report, packed
-from tracker_core.tracking.matcher import Matcher
-from tracker_core.tracking.matches import Match
+from tracker_core.tracking.matching.matcher import Matcher
+from tracker_core.tracking.matching.matches import Match
 from tracker_core.tracking.results import Step
 
 LEAD = 3

@@ -10,7 +10,7 @@ from tracker_core.progress import Progress
 from tracker_core.tracking.settings import TRACKERS, Settings
 
 if TYPE_CHECKING:
-    from tracker_core.tracking.matcher import Matcher
+    from tracker_core.tracking.matching.matcher import Matcher
 
 _chosen = "auto"
 

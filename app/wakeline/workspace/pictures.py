@@ -11,7 +11,7 @@ from tracker_core.geometry import Box, Frame, Image, Point
 from tracker_core.media.clip import Clip
 from tracker_core.media.lazy import BlankFrame, LazyFrame, YuvFrame, halved
 from tracker_core.scene.steadying import Steadier
-from tracker_core.tracking.matches import Match
+from tracker_core.tracking.matching.matches import Match
 from tracker_core.tracking.runs import Run
 from wakeline.workspace.devices import chosen_device
 

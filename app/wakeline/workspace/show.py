@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
-from tracker_core.tracking.matches import Match
+from tracker_core.tracking.matching.matches import Match
 from tracker_core.tracking.results import Step
 from tracker_core.tracking.settings import TRACKERS, Settings, Target
 from wakeline.workspace.devices import matcher_for

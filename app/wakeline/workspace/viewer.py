@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import Frame, Image
 from tracker_core.media.lazy import BlankFrame
-from tracker_core.tracking.matches import Match
+from tracker_core.tracking.matching.matches import Match
 from tracker_core.tracking.runs import Run
 from wakeline.workspace.document import Document
 from wakeline.workspace.latest import LatestWorker, message_of

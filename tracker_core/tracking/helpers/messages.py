@@ -9,7 +9,7 @@ from tracker_core.tracking.results import Step
 from tracker_core.tracking.settings import Settings
 
 if TYPE_CHECKING:
-    from tracker_core.tracking.matches import Match
+    from tracker_core.tracking.matching.matches import Match
 
 
 class Briefing(NamedTuple):

@@ -5,11 +5,11 @@ from PySide6.QtGui import QColor, QPalette, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from tracker_core.annotations.rows import Mark
-from tracker_core.tracking.matches import MasMatch, Match, McaMatch
+from tracker_core.tracking.matching.matches import MasMatch, Match, McaMatch
 from tracker_core.tracking.results import State
-from wakeline.views import layouts, theme
 from wakeline.views.inspector.confidence import ConfidencePlot
 from wakeline.views.inspector.panels import CropsPanel, MasPanel, McaPanel
+from wakeline.views.parts import layouts, theme
 from wakeline.workspace.viewer import Viewer
 
 

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from tracker_core.annotations.track import Track
-from wakeline.views.plot import Plot
+from wakeline.views.parts.plot import Plot
 
 _MOST_POINTS = 400
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from tracker_core.analysis.heat import heat
 from tracker_core.geometry import Box
-from tracker_core.tracking.matches import MasMatch, Match, McaMatch
-from wakeline.views import theme
-from wakeline.views.colours import INK
+from tracker_core.tracking.matching.matches import MasMatch, Match, McaMatch
 from wakeline.views.inspector.tiles import BarTile, ImageTile, Tile
+from wakeline.views.parts import theme
+from wakeline.views.parts.colours import INK
 
 _PROPOSALS_SHOWN = 8
 

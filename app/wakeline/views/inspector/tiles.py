@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tracker_core.geometry import Box, Floats, Image
-from wakeline.views import layouts, theme
-from wakeline.views.colours import INK
+from wakeline.views.parts import layouts, theme
+from wakeline.views.parts.colours import INK
 
 
 class Tile(QWidget):

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor
 from tracker_core.analysis.summary import round_length
 from tracker_core.annotations.project import Project, Zone
 from tracker_core.geometry import Point
-from wakeline.views.colours import INK
-from wakeline.views.overlays import Overlays
+from wakeline.views.parts.colours import INK
+from wakeline.views.picture.overlays import Overlays
 from wakeline.workspace.surveying import Surveying
 
 _LONGEST_BAR, _ARROW = 130, 16

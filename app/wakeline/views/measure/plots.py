@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from tracker_core.geometry import Floats
-from wakeline.views.plot import Plot
+from wakeline.views.parts.plot import Plot
 
 _MOST_POINTS = 600
 

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 from tracker_core import library
 from tracker_core.analysis.scale import JILIN_1, Scale
 from tracker_core.errors import WakelineError
-from wakeline.views import layouts, theme
-from wakeline.views.notice import Notice
+from wakeline.views.parts import layouts, theme
+from wakeline.views.parts.notice import Notice
 from wakeline.workspace.document import Document
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QInputDialog, QPushButton, QTreeWidget, Q
 from tracker_core.analysis import summary
 from tracker_core.analysis.measurement import Figure
 from tracker_core.analysis.relations import passages
-from wakeline.views import layouts, theme
+from wakeline.views.parts import layouts, theme
 from wakeline.workspace.surveying import Surveying
 from wakeline.workspace.viewer import Viewer
 

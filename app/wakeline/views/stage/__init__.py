@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from tracker_core.media.clip import Clip
 from tracker_core.tracking.settings import Target
-from wakeline.views import layouts, theme
+from wakeline.views.parts import layouts, theme
 from wakeline.views.stage import guide
 from wakeline.views.stage.pane import Pane
 from wakeline.workspace.show import Moment, Show

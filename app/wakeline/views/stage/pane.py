@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 from tracker_core.analysis.heat import heat
 from tracker_core.geometry import Box, Point, RotatedBox
 from tracker_core.tracking.results import State, Step
-from wakeline.views.colours import INK
-from wakeline.views.overlays import Overlays
-from wakeline.views.viewport import Viewport, draw_pixels
+from wakeline.views.parts.colours import INK
+from wakeline.views.picture.overlays import Overlays
+from wakeline.views.picture.viewport import Viewport, draw_pixels
 from wakeline.workspace.show import Moment
 
 _EASING = 0.25

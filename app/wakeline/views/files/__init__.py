@@ -1,0 +1,1 @@
+"""Saving, importing, exporting and handing over."""

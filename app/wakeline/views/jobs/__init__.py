@@ -1,0 +1,1 @@
+"""Long work that has a window of its own."""

@@ -1,0 +1,1 @@
+"""What the other views are made of."""

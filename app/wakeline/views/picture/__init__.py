@@ -1,0 +1,1 @@
+"""The canvas: the frame, what is drawn on it, and the mouse."""

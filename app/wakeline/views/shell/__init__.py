@@ -1,0 +1,1 @@
+"""What the window shows with or without a clip."""

@@ -1,0 +1,1 @@
+"""The list of tracks, their details, and their review."""

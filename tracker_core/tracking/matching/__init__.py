@@ -1,0 +1,1 @@
+"""Asking a network: questions, the two trackers' matchers, and their answers."""
