@@ -123,8 +123,3 @@ def check_box(box: Box, width: int, height: int) -> None:
         raise WakelineError(f"box {box} lies outside the {width}×{height} frame")
     if box.w > 2 * width or box.h > 2 * height:
         raise WakelineError(f"box {box} is more than twice as large as the {width}×{height} frame")
-
-
-def vertex(before: float, peak: float, after: float) -> float:
-    """Where the parabola through three samples peaks, from the middle one."""
-    return (after - before) / (2 * (2 * peak - before - after) + 1e-9)

@@ -156,3 +156,11 @@ def test_the_queue_tracks_a_folder_names_a_bad_clip_and_opens_a_result(person, l
     QTest.keyClick(queue.clips, Qt.Key.Key_Return)
     person.wait(lambda: person.bench)
     assert person.tracks[1].span == range(100) and queue.task is None
+
+
+def test_undoing_a_correction_that_has_been_repaired_leaves_nothing_busy(at_lane, lane):
+    at_lane.draw(lane.box(lane.movers[0], 0))
+    at_lane.track()
+    at_lane.track("Shift+Left")
+    at_lane.press("Ctrl+Z")
+    assert not at_lane.bench.is_busy

@@ -1,12 +1,13 @@
 """How far the ground has moved in the picture since frame 0."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from tracker_core.annotations.track import Track
-from tracker_core.geometry import Floats
+from tracker_core.cores import on_threads
+from tracker_core.geometry import Floats, Image
 from tracker_core.media.clip import Clip
 from tracker_core.progress import Progress
 from tracker_core.scene.registration import flow_at, flow_if_known, grey
@@ -39,19 +40,20 @@ class GroundFlows:
         if last <= self._frames[-1]:
             return self
         longer = GroundFlows(*self._size)
-        longer._frames, longer._flows, before = list(self._frames), list(self._flows), None
-        with clip.reader() as reader:
+        longer._frames, longer._flows = list(self._frames), list(self._flows)
+
+        def greys(reader: Clip) -> Iterator[tuple[int, Image | None]]:
             for index in dict.fromkeys([*range(self._frames[-1], last, _STRIDE), last]):
                 progress(index, last)
-                if (image := reader.view_if_whole(index)) is None:
-                    continue
-                now = grey(image[:, :])
-                if index > longer._frames[-1]:
-                    longer._frames.append(index)
-                    longer._flows.append(
-                        np.full((1, 1, 2), np.nan) if before is None else flow_if_known(before, now)
-                    )
-                before = now
+                if (image := reader.view_if_whole(index)) is not None:
+                    yield index, grey(image[:, :])
+                elif index == self._frames[-1]:
+                    yield index, None
+
+        with clip.reader() as reader:
+            for index, flow in on_threads(_flow_to, pairwise(greys(reader)), clip.width * clip.height):
+                longer._frames.append(index)
+                longer._flows.append(flow)
         return longer
 
     def corrected(self, moves: Floats, places: Floats | None = None) -> Floats:
@@ -72,3 +74,8 @@ class GroundFlows:
             if is_astray or not by_run:
                 moves[between] += miss / (between.stop - between.start)
         return moves
+
+
+def _flow_to(pair: tuple[tuple[int, Image | None], tuple[int, Image | None]]) -> tuple[int, Floats]:
+    (_, before), (index, now) = pair
+    return index, np.full((1, 1, 2), np.nan) if before is None or now is None else flow_if_known(before, now)

@@ -20,7 +20,7 @@ WHITE, _PLATE = (243, 235, 228), (20, 14, 10)
 _LAST_BUILT_IN = "\u052f"
 _SUBPIXEL = 4
 """Bits."""
-_DASH, _SMALLEST_BOX = 5, 9
+_DASH, _SMALLEST_BOX, _SLIGHT = 5, 9, 1.5
 
 
 class Sheet:
@@ -96,8 +96,10 @@ def _resampled(frame: Frame, part: Box, size: tuple[int, int]) -> Image:
         frame, part = halved(frame), Box(*(side / 2 for side in part))
     whole = part.pixels_within(frame.shape[1], frame.shape[0])
     if whole == part:
+        # Averaging areas takes several times as long, and a slight reduction does not need it.
+        reduces = cv2.INTER_AREA if part.w > _SLIGHT * size[0] else cv2.INTER_LINEAR
         return cv2.resize(
-            frame[whole.slices], size, interpolation=cv2.INTER_AREA if part.w > size[0] else cv2.INTER_CUBIC
+            frame[whole.slices], size, interpolation=reduces if part.w > size[0] else cv2.INTER_CUBIC
         )
     if not whole.extent:
         return np.zeros((*size[::-1], 3), np.uint8)

@@ -4,6 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ from tracker_core.annotations.rows import has_box
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.files import replacing
-from tracker_core.geometry import Box, Frame, Image, centres, check_box
+from tracker_core.geometry import Box, Floats, Frame, Image, centres, check_box
 from tracker_core.media.clip import Clip
 from tracker_core.media.lazy import BlankFrame
 from tracker_core.media.read_ahead import read_ahead
@@ -129,19 +130,25 @@ class Renderer:
             self._draw_inset(sheet, self._project.tracks[self._look.inset], index, frame, clip)
         return sheet.pixels
 
+    @cached_property
+    def _inset_habits(self) -> tuple[float, Floats]:
+        """How much of the frame it shows, and where its track mostly is."""
+        assert self._look.inset is not None
+        boxes = self._project.tracks[self._look.inset].rows["box"]
+        return 2.4 * float(np.nanmedian(boxes[:, 2:].max(axis=1))) + 24, np.nanmean(centres(boxes), axis=0)
+
     def _draw_inset(self, sheet: Sheet, track: Track, index: int, frame: Frame, clip: Clip) -> None:
         if not (mark := track.at(index)) or not mark.box:
             return
         side, margin = min(self.size) // 3, round(12 * sheet.unit)
-        reach = 2.4 * float(np.nanmedian(track.rows["box"][:, 2:].max(axis=1))) + 24
+        reach, usual = self._inset_habits
         inset = Sheet(frame, Box.around(mark.box.centre, reach, reach), (side, side))
         inset.unit = sheet.unit
         inset.box(mark, colour_of(track))
         inset.tag(f"{track.name} · {mark.condition}", (0, side), colour_of(track))
         tiles = [inset.pixels, *([self._map(track, index, frame, clip, side)] if self._look.maps else [])]
         # It keeps to the side that the track is mostly not on, and so does not jump.
-        usual = sheet.place(np.nanmean(centres(track.rows["box"]), axis=0))
-        x = margin if usual[0] > self.size[0] / 2 else self.size[0] - side - margin
+        x = margin if sheet.place(usual)[0] > self.size[0] / 2 else self.size[0] - side - margin
         for row, tile in enumerate(tiles):
             framed = cv2.copyMakeBorder(tile, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=WHITE)
             sheet.paste(framed, x, margin + row * (side + margin))

@@ -3,7 +3,6 @@
 import base64
 import io
 from collections import defaultdict
-from contextlib import closing
 from itertools import combinations
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from tracker_core.errors import WakelineError
 from tracker_core.files import replacing
 from tracker_core.geometry import Box, Frame, Image, true_stretches
 from tracker_core.media.clip import Clip
-from tracker_core.media.read_ahead import read_ahead
 from tracker_core.progress import Progress
 from wakeline_resources import ROOT
 
@@ -81,10 +79,10 @@ def _pictures(
             each.frames[np.linspace(0, len(each.frames) - 1, _CROPS).astype(int)]
         ).tolist():
             wanted[frame].append(each)
-    with closing(read_ahead(clip, frames := range(max(wanted) + 1))) as images:
-        for index, image in zip(frames, images, strict=True):
-            progress(index, len(frames))
-            if image is None:
+    with clip.reader() as reader:
+        for done, index in enumerate(frames := sorted({0, *wanted})):
+            progress(done, len(frames))
+            if (image := reader.view_if_whole(index)) is None:
                 continue
             overview = overview or _overview(survey, image, index)
             for each in wanted[index]:

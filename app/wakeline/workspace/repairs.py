@@ -57,7 +57,7 @@ class Repairs(QObject):
             self._drop_stale_work()
 
     def _forget(self, track_id: int, frame: int) -> None:
-        self._pending[track_id].discard(frame)
+        self._pending.get(track_id, set()).discard(frame)
         self._drop_stale_work()
 
     def _drop_stale_work(self) -> None:

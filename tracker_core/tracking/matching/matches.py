@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracker_core.geometry import Box, Floats, Image, Point, vertex
+from tracker_core.geometry import Box, Floats, Image, Point
 from tracker_core.networks.profiles import Profile
 
 _NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
@@ -112,7 +112,7 @@ class McaMatch(Match):
             self.logits[max(row - 1, 0) : row + 2, column],
             self.logits[row, max(column - 1, 0) : column + 2],
         )
-        down, across = (min(max(vertex(*line.tolist()), -1), 1) if len(line) == 3 else 0 for line in lines)
+        down, across = (min(max(_vertex(*line.tolist()), -1), 1) if len(line) == 3 else 0 for line in lines)
         return row + down, column + across
 
     def _centre_of_mass(self, row: int, column: int) -> Point:
@@ -131,3 +131,8 @@ def probability(logit: float) -> float:
 
 def probabilities(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def _vertex(before: float, peak: float, after: float) -> float:
+    """Where the parabola through three samples peaks, from the middle one."""
+    return (after - before) / (2 * (2 * peak - before - after) + 1e-9)
