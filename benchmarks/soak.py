@@ -55,11 +55,10 @@ def _session(window: MainWindow, given: Input, out: Path, rng: np.random.Generat
                 widget.close()
     open_in(window, out / "job.h5")
     close_clip(window)
-    wait(0.3)
+    wait(0.6)
 
 
 def _held() -> tuple[float, ...]:
-    """Without asking for a collection: a user's session gets none either."""
     own = psutil.Process()
     children = sum(child.memory_info().rss for child in own.children())
     return (
@@ -89,6 +88,7 @@ def main(minutes: float, pause: float = 0.25) -> None:
             *(f"{median(each):.0f}" for each in zip(*own, strict=True)),
         ]
         for n, own in enumerate(stretches)
+        if own
     ]
     print_table(
         ["Up to minute", "Sessions", "Memory, MB", "Helpers', MB", "Threads", "Open files", "Widgets"], rows

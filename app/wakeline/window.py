@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import cv2
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
@@ -19,6 +20,7 @@ from tracker_core.annotations.journal import Leftover, leftovers
 from tracker_core.errors import WakelineError
 from tracker_core.files import path_key, stamp_of
 from tracker_core.media.area_cache import clear_cache
+from tracker_core.media.memory import return_freed_memory
 from tracker_core.notices import ON_THE_CPU, listening
 from tracker_core.tracking.settings import Settings
 from wakeline import actions
@@ -39,6 +41,8 @@ from wakeline.workspace.trackers import Trackers, examine_weights
 if TYPE_CHECKING:
     from wakeline.views.workbench import Workbench
 
+_TIDYING_MS = 200
+"""By then Qt has deleted a closed clip's widgets."""
 _ROOMY = QSize(1440, 880)
 _DEMO_HINT = (
     "This scene is rendered, not real imagery. Press Track, and watch the first ship pass under the cloud. "
@@ -275,6 +279,7 @@ class MainWindow(QMainWindow):
     def _replace_page(self, page: QWidget, bench: Workbench | None = None) -> None:
         if self.bench:
             self.bench.shut_down()
+            QTimer.singleShot(_TIDYING_MS, _tidy_up)
         self.page.hide()
         self.page.deleteLater()
         self.page, self.bench = page, bench
@@ -306,3 +311,9 @@ class MainWindow(QMainWindow):
         self.commands.refresh(bench := self.bench)
         name = f"{bench.keeper.name}{' •' if bench.document.has_unsaved_work else ''} – " if bench else ""
         self.setWindowTitle(f"{name}Wakeline")
+
+
+def _tidy_up() -> None:
+    """A workbench is one great cycle, and Python counts objects, not the frames that they hold."""
+    gc.collect()
+    return_freed_memory()

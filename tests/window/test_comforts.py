@@ -1,6 +1,7 @@
 """Themes, the keyboard alone, small screens, the device and the queue."""
 
 import shutil
+import weakref
 
 import pytest
 from PySide6.QtCore import Qt, QTimer
@@ -164,3 +165,11 @@ def test_undoing_a_correction_that_has_been_repaired_leaves_nothing_busy(at_lane
     at_lane.track("Shift+Left")
     at_lane.press("Ctrl+Z")
     assert not at_lane.bench.is_busy
+
+
+def test_a_closed_clip_is_let_go_of(at_lane, lane):
+    at_lane.draw(lane.box(lane.movers[0], 0))
+    at_lane.track()
+    held = [weakref.ref(each) for each in (at_lane.bench.document.clip, at_lane.tracks[1])]
+    at_lane.press("Ctrl+W", "Discard")
+    at_lane.wait(lambda: not any(each() for each in held))

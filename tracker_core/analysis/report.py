@@ -3,6 +3,7 @@
 import base64
 import io
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from pathlib import Path
 
@@ -22,6 +23,8 @@ from tracker_core.progress import Progress
 from wakeline_resources import ROOT
 
 _IN_DETAIL, _CROPS, _CROP_SIDE, _OVERVIEW_SIDE, _APPROACHES = 40, 6, 176, 1400, 5
+_PLOTTER = ThreadPoolExecutor(1, "plots")
+"""Matplotlib opens its fonts anew for each thread that draws, and keeps them open."""
 
 
 def write_report(survey: Survey, clip: Clip | None, path: Path, unit: str, progress: Progress) -> list[str]:
@@ -43,7 +46,7 @@ def write_report(survey: Survey, clip: Clip | None, path: Path, unit: str, progr
     plots = {}
     for done, each in enumerate(detailed):
         progress(done, len(detailed))
-        plots[each] = _plots(each, unit)
+        plots[each] = _PLOTTER.submit(_plots, each, unit).result()
     approaches = [
         (found, one, other)
         for one, other in combinations(detailed, 2)

@@ -1,8 +1,6 @@
 """A video file as a clip, with exact random access."""
 
 import copy
-import ctypes
-import sys
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -22,6 +20,7 @@ from tracker_core.geometry import Frame, Image
 from tracker_core.media.clip import Clip, DamagedFrameError
 from tracker_core.media.georeference import world_file_of
 from tracker_core.media.lazy import YuvFrame, yuv_to_bgr
+from tracker_core.media.memory import return_freed_memory
 from tracker_core.media.stretch import Stretch
 from tracker_core.media.turns import Turns
 from tracker_core.media.video_index import VideoIndex, decode, open_container
@@ -91,7 +90,7 @@ class VideoClip(Clip):
             self._container.close()
             self._container = None
             if self.is_large:
-                _return_freed_memory()
+                return_freed_memory()
 
     def _read(self, index: int) -> Frame:
         (width, height), frame = self._stored_size, self._first.pop(index, None) or self._decode(index)
@@ -165,12 +164,6 @@ class VideoClip(Clip):
             yield
         except av.FFmpegError as error:
             raise WakelineError(f"{self.path}: cannot be read as a video: {error.strerror}") from error
-
-
-def _return_freed_memory() -> None:
-    """glibc keeps what a thread has freed for that thread: half a GiB for each that has decoded a scene."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _as_it_lies(frame: av.VideoFrame) -> YuvFrame:

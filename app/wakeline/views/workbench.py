@@ -195,6 +195,7 @@ class Workbench(QSplitter):
         for part in (*working, self.keeper, self.document.clip):
             part.close()
         self.document.history.blockSignals(True)  # It would announce its own destruction.
+        self.document.history.clear()  # Qt holds its commands, and they the document, out of Python's sight.
 
     def _take_sketch(self, tool: Tool, start: Point, end: Point) -> None:
         frame = self.viewer.shown_frame

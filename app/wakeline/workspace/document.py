@@ -192,6 +192,7 @@ class _Command(QUndoCommand):
             return False
         self.edit, self._is_repaired = other.edit, False
         self._document.depth -= 1
+        vars(other).clear()  # PySide never frees a merged command, which would keep the document alive.
         return True
 
     def redo(self) -> None:
