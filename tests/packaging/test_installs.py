@@ -91,7 +91,8 @@ def track_the_demo_in_the_window(program, folder, around=OFFLINE):
         at("rendered-harbour", "key", "ctrl+t")
         time.sleep(25)  # The demo is tracked in real time.
         at("rendered-harbour", "key", "ctrl+e")
-        at("Export CSV", "type", "window.csv\n")
+        at("Export CSV", "type", "window.csv")
+        xdotool("key", "Return")
         time.sleep(3)
     finally:
         for process in (window, screen):

@@ -28,6 +28,7 @@ class Inspector(QScrollArea):
         self._plot_heading = theme.label(role="heading")
         self.confidence = ConfidencePlot(len(viewer.document.clip))
         self.confidence.setMaximumHeight(320)
+        self.confidence.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         title = layouts.row()
         title.addWidget(self._name, 1)
         title.addWidget(self._state)
