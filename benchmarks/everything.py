@@ -129,6 +129,7 @@ def _features(given: Input, out: Path, window: MainWindow) -> dict[str, _Feature
                            ["render", truth, "--out", out / "a.mp4"], act("render", "a.mp4"), truth),
         "score": _Feature(None, ["score", truth, truth]),
         "evaluate": _Feature(None, ["evaluate", truth], compared, truth),
+        "train": _Feature(None, ["train", "--data", truth, "--steps=20", "--out", out / "a.safetensors"]),
         "batch": _Feature(lambda: list(library.Batch(given.folder, out).run()),
                           ["batch", given.folder, "--out", out], queued),
     }

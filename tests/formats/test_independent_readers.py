@@ -11,9 +11,7 @@ from tests.formats.test_round_trips import FRAMES, harbour
 from tracker_core import Choices, export, open_project
 
 
-@pytest.mark.skipif(
-    "WAKELINE_READERS" not in os.environ, reason="set WAKELINE_READERS: see CONTRIBUTING.md"
-)
+@pytest.mark.skipif("WAKELINE_READERS" not in os.environ, reason="set WAKELINE_READERS: see CONTRIBUTING.md")
 def test_other_tools_read_our_exports_back_to_the_same_boxes(tmp_path):
     project, clip = open_project(write_video(tmp_path / "clip.mp4", FRAMES))
     project.tracks = {1: harbour().tracks[1], 7: harbour().tracks[7].moved(-95, -150)}

@@ -73,7 +73,7 @@ class Renderer:
 
     def video(self, frames: range, path: Path, progress: Progress) -> None:
         """At the clip's own mean rate. One frame is encoded while the next is drawn."""
-        import av
+        from tracker_core.media.pyav import av
 
         rate = Fraction(self._clip.fps or self._project.fps or _PLAYBACK_FPS).limit_denominator(1001)
         with (

@@ -9,7 +9,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
-import av
 import cv2
 import numpy as np
 from av.container import InputContainer
@@ -21,6 +20,7 @@ from tracker_core.media.clip import Clip, DamagedFrameError
 from tracker_core.media.georeference import world_file_of
 from tracker_core.media.lazy import YuvFrame, yuv_to_bgr
 from tracker_core.media.memory import return_freed_memory
+from tracker_core.media.pyav import av
 from tracker_core.media.stretch import Stretch
 from tracker_core.media.turns import Turns
 from tracker_core.media.video_index import VideoIndex, decode, open_container

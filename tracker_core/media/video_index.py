@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
 from av.container import InputContainer
 
 from tracker_core.cores import usable_cores
 from tracker_core.errors import WakelineError
 from tracker_core.media.clip import LARGE_PIXELS, check_length, check_size
+from tracker_core.media.pyav import av
 
 _FALLBACK_FPS = 25
 _MOST_THREADS, _THREADS_FOR_LARGE = 8, 2
