@@ -10,6 +10,7 @@ from benchmarks.cases import Case
 from benchmarks.contestants import run
 from benchmarks.table import print_table
 from tracker_core import Target
+from tracker_core.annotations.rows import TO_CHECK, Flag
 from tracker_core.annotations.series import Series
 from tracker_core.evaluation.measures import Curves, Errors, frame_errors, scored_errors
 from tracker_core.evaluation.protocols import starts
@@ -33,6 +34,8 @@ class Attempt(NamedTuple):
 
 
 def attempts(tracker: str, cases: Iterable[Case], protocol: str = "ope") -> Iterator[Attempt]:
+    # The several starts on one target run together, and lie on top of each other only for that.
+    reasons = TO_CHECK if protocol == "ope" else TO_CHECK & ~Flag.CROWDED
     for case in cases:
         plans = [
             (name, truth, Target(start.box, start.row, whole.last))
@@ -42,11 +45,9 @@ def attempts(tracker: str, cases: Iterable[Case], protocol: str = "ope") -> Iter
             )
         ]
         results = run(tracker, case.clip, [target for *_, target in plans])
-        for (name, truth, target), result, doubtful in zip(
-            plans, results.series, results.doubtful, strict=True
-        ):
+        for (name, truth, target), result, flags in zip(plans, results.series, results.flags, strict=True):
             span = target.first, (target.last or 0) + 1
-            yield Attempt(name, result.part(*span), truth.part(*span), doubtful[slice(*span)])
+            yield Attempt(name, result.part(*span), truth.part(*span), flags[slice(*span)] & reasons.value > 0)
 
 
 def group_scores(made: Iterable[Attempt], *, scaled: bool = False) -> dict[str, dict[str, float]]:

@@ -28,7 +28,7 @@ _ENVIRONMENT = Path(__file__).parents[1] / ".venv-peers"
 class Results(NamedTuple):
     series: list[Series]
     seconds: float
-    doubtful: list[np.ndarray]
+    flags: list[np.ndarray]
     """For each target and frame. The peers flag nothing."""
 
 
@@ -38,7 +38,9 @@ def run(name: str, clip: MemoryClip, targets: Sequence[Target], threads: int = 1
         began = time.perf_counter()
         tracks = track(clip, targets, Settings(name), device="cpu").tracks.values()
         seconds = time.perf_counter() - began
-        flags = [np.isin(np.arange(len(clip)), each.rows["frame"][each.doubtful]) for each in tracks]
+        flags = [np.zeros(len(clip), int) for _ in tracks]
+        for own, each in zip(flags, tracks, strict=True):
+            own[each.rows["frame"]] = each.rows["flags"]
         return Results([Series.of_track(each, len(clip)) for each in tracks], seconds, flags)
     with tempfile.TemporaryDirectory() as scratch:
         np.save(frames := Path(scratch) / "frames.npy", np.asarray(clip.images))
@@ -61,7 +63,7 @@ def run_peer(name: str, frames: Path, targets: Sequence[Target], threads: int) -
     for boxes in answer["boxes"]:
         table = np.array([box if box and min(box[2:]) > 0 else [np.nan] * 4 for box in boxes], float)
         series.append(replace(Series.blank(len(table)), boxes=table))
-    return Results(series, answer["seconds"], [np.zeros(len(each), bool) for each in series])
+    return Results(series, answer["seconds"], [np.zeros(len(each), int) for each in series])
 
 
 @cache

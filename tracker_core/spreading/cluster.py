@@ -1,5 +1,6 @@
 """The client's side of a Dask cluster."""
 
+import gc
 import logging
 import queue
 import tempfile
@@ -25,6 +26,8 @@ _PRIVATE: dict[str, Any] = {"distributed.scheduler.http.routes": [], "distribute
 
 @contextmanager
 def connected(scheduler: str | None, local_count: int) -> Iterator[Client]:
+    # A client that failed to connect closes when collected, which deadlocks if another is just starting.
+    gc.collect()
     with ExitStack() as stack:
         if scheduler is None:
             yield stack.enter_context(Client(_local(stack, local_count), set_as_default=False))
