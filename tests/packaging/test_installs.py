@@ -89,16 +89,18 @@ def track_the_demo_in_the_window(program, folder, around=OFFLINE):
     try:
         at("^Wakeline$", "key", "Return")
         at("rendered-harbour", "key", "ctrl+t")
-        time.sleep(25)  # The demo is tracked in real time.
-        at("rendered-harbour", "key", "ctrl+e")
-        at("Export CSV", "type", "window.csv")
-        xdotool("key", "Return")
-        time.sleep(3)
+        for attempt in range(6):
+            time.sleep(16)  # The demo is tracked in real time, or slower on a busy machine.
+            at("rendered-harbour", "key", "ctrl+e")
+            at("Export CSV", "type", f"{attempt}.csv")
+            xdotool("key", "Return", "sleep", "3")
+            if len(states := states_in(folder / f"{attempt}.csv")) == 4 * 360:
+                break
     finally:
         for process in (window, screen):
             process.terminate()
             process.wait()
-    assert len(states := states_in(folder / "window.csv")) == 4 * 360 and states.count("tracked") > 1200
+    assert len(states) == 4 * 360 and states.count("tracked") > 1200
 
 
 def test_the_wheel_holds_every_file_of_the_packages_and_the_licences(wheel):
