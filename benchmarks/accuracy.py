@@ -47,7 +47,8 @@ def attempts(tracker: str, cases: Iterable[Case], protocol: str = "ope") -> Iter
         results = run(tracker, case.clip, [target for *_, target in plans])
         for (name, truth, target), result, flags in zip(plans, results.series, results.flags, strict=True):
             span = target.first, (target.last or 0) + 1
-            yield Attempt(name, result.part(*span), truth.part(*span), flags[slice(*span)] & reasons.value > 0)
+            doubtful = flags[slice(*span)] & reasons.value != 0
+            yield Attempt(name, result.part(*span), truth.part(*span), doubtful)
 
 
 def group_scores(made: Iterable[Attempt], *, scaled: bool = False) -> dict[str, dict[str, float]]:
