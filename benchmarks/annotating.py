@@ -99,6 +99,7 @@ def print_real(window: MainWindow, _: Path) -> None:
     for video in videos_in(data_folder("satellite")):
         case, bench = Case.of(video), _open(window, video.read()[0].frames.path)
         truths = list(case.truths.values())
+        bench.document.edit("Remove any ground truth", dict.fromkeys(bench.document.tracks))
         bench.document.edit("Track", track(case.clip, case.targets).tracks)
         person = Annotator(window, truths)
         person.targets = dict(zip(bench.document.tracks, range(len(truths)), strict=True))
