@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from tracker_core.annotations import records
 from tracker_core.annotations.project import Edit, Project
 from tracker_core.annotations.project_file import load_project
+from tracker_core.annotations.project_record import describe_project, project_from
 from tracker_core.annotations.rows import ROW
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
@@ -55,7 +56,7 @@ class Journal:
             for number in self._known.keys() | project.tracks.keys()
             if self._known.get(number) is not project.tracks.get(number)
         ]
-        described = records.describe_project(project, None)
+        described = describe_project(project, None)
         if not changed and {**described, "searched": None} == {**self._described, "searched": None}:
             return
         header = described | {"version": records.VERSION, "base": self._base, "stamp": self._stamp}
@@ -92,7 +93,7 @@ class Journal:
     def _begin(self, project: Project, base: Path | None) -> None:
         self._base, self._stamp = base and str(base.absolute()), base and stamp_of(base)
         self._known = dict(project.tracks) if base else {}
-        self._described = records.describe_project(project, None)
+        self._described = describe_project(project, None)
         self._written: set[int] = set()
 
     def _connect(self) -> sqlite3.Connection:
@@ -136,7 +137,7 @@ class Leftover:
         try:
             with closing(sqlite3.connect(self.file)) as database:
                 header, times = database.execute("SELECT record, times FROM project").fetchone()
-                project = records.project_from(json.loads(header), np.frombuffer(times), self.base)
+                project = project_from(json.loads(header), np.frombuffer(times), self.base)
                 if self.base and self.base.exists():
                     project.tracks = load_project(self.base).tracks
                 stored = database.execute("SELECT id, record FROM tracks").fetchall()

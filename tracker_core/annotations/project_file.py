@@ -1,4 +1,4 @@
-"""The project file. Its layout is in docs/formats.md."""
+"""The project file. Its layout is in docs/project-file.md."""
 
 import json
 from pathlib import Path
@@ -8,6 +8,7 @@ import numpy as np
 
 from tracker_core.annotations import records
 from tracker_core.annotations.project import Project
+from tracker_core.annotations.project_record import describe_project, project_from
 from tracker_core.annotations.rows import NO_RUN, ROW, Flag, new_rows
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
@@ -27,7 +28,7 @@ def is_project(path: Path) -> bool:
 
 def save_project(project: Project, path: Path) -> None:
     tracks = list(project.tracks.values())
-    contents = records.describe_project(project, path) | {"tracks": list(map(records.describe_track, tracks))}
+    contents = describe_project(project, path) | {"tracks": list(map(records.describe_track, tracks))}
     tables = {
         "contents": [np.frombuffer(json.dumps(contents).encode(), np.uint8)],
         "times": [np.array(project.clip.times, float)],
@@ -81,7 +82,7 @@ def _project(
         boxes, steps = _filled(new_rows(boxes["frame"]), boxes), _filled(np.zeros(len(steps), STEP), steps)
     if (boxes.dtype, steps.dtype) != (ROW, STEP):
         raise ValueError("a table has other columns than it should")
-    project = records.project_from(contents, times, path)
+    project = project_from(contents, times, path)
     frames = boxes["frame"]
     if ((frames < 0) | (frames >= project.clip.frames) | (boxes["state"] > max(State))).any():
         raise ValueError("a box has a frame or a state that does not exist")

@@ -1,0 +1,82 @@
+"""A project's clip and settings as JSON, which the project file and the journal both store."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from tracker_core.annotations.project import ClipFacts, Project, Zone
+from tracker_core.annotations.records import Record
+from tracker_core.geometry import Box
+from tracker_core.media.georeference import ControlPoint, Georeference
+
+
+def describe_project(project: Project, location: Path | None) -> Record:
+    """All but its tracks and times. `location` is the project file's."""
+    clip = project.clip
+    return {
+        "clip": {
+            "path": str(clip.path),
+            "relative": location and _relative(clip.path, location),
+            "frames": clip.frames,
+            "width": clip.width,
+            "height": clip.height,
+            "origin": clip.origin,
+            "georeference": clip.georeference,
+            "is_assumed": clip.is_assumed,
+            "size_is_assumed": clip.size_is_assumed,
+        },
+        "fps": project.fps,
+        "gsd": project.gsd,
+        "searched": sorted(project.searched),
+        "area": project.area,
+        "control_points": project.control_points,
+        "zones": project.zones,
+        "start": project.start,
+    }
+
+
+def project_from(record: Record, times: np.ndarray, location: Path | None) -> Project:
+    clip = record["clip"]
+    facts = ClipFacts(
+        _find_clip(clip, location),
+        clip["frames"],
+        clip["width"],
+        clip["height"],
+        tuple(times.tolist()),
+        tuple(clip.get("origin", (0, 0))),
+        Georeference.of_record(clip.get("georeference")),
+        clip.get("is_assumed", False),
+        clip.get("size_is_assumed", False),
+    )
+    return Project(
+        facts,
+        fps=record["fps"],
+        gsd=record["gsd"],
+        searched=frozenset(record.get("searched", ())),
+        area=Box(*record["area"]) if record.get("area") else None,
+        control_points=tuple(ControlPoint(*point) for point in record.get("control_points", ())),
+        zones=tuple(Zone(name, tuple(map(tuple, points))) for name, points in record.get("zones", ())),
+        start=record.get("start", ""),
+    )
+
+
+def _relative(clip: Path, project: Path) -> str | None:
+    try:
+        return Path(os.path.relpath(clip.resolve(), project.resolve().parent)).as_posix()
+    except ValueError:  # On another drive.
+        return None
+
+
+def _find_clip(clip: Record, project: Path | None) -> Path:
+    """Where it lay in relation to the project, in case the two moved together; else where it was; else by
+    its name, in the project's folder or the one folder below it that has such a name."""
+    old = Path(clip["path"])
+    if project is None:
+        return old
+    folder, name = project.resolve().parent, clip["path"].replace("\\", "/").rpartition("/")[2]
+    for place in (folder / (clip["relative"] or old), old, folder / name):
+        if os.path.exists(place):  # noqa: PTH110  # Unlike Path.exists, it never raises.
+            return place if place is old else place.resolve()
+    below = [place for each in folder.glob("*/") if os.path.exists(place := each / name)]  # noqa: PTH110
+    return below[0] if len(below) == 1 else old
