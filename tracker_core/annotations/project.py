@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,11 @@ from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Floats, Point
 from tracker_core.media.clip import Clip
 from tracker_core.media.georeference import ControlPoint, Georeference
+from tracker_core.media.identity import fingerprints_match
+from tracker_core.media.missing import MissingClipError
+from tracker_core.media.packing import pack, unpack
+from tracker_core.media.timing import intervals_of_times
+from tracker_core.wording import counted
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,15 @@ class ClipFacts:
     """Whether these come from a file of boxes, for want of a clip. Any that has room for them will then
     do."""
     size_is_assumed: bool = False
+    fingerprint: str = field(default="", repr=False)
+    """Empty if the clip's content is not known, as in projects of formats 1 to 3."""
+    steps: str = field(default="", repr=False)
+    """Packed: the capture intervals from each frame to the next, if the file names are unevenly numbered."""
+    placements: str = field(default="", repr=False)
+    """Packed: `Clip.placements`."""
+    pixel_aspect: float = 1.0
+    is_legacy: bool = False
+    """Whether frames are counted and oriented as in projects of formats 1 to 3. See `as_read`."""
 
     @classmethod
     def of(cls, clip: Clip) -> "ClipFacts":
@@ -42,22 +57,63 @@ class ClipFacts:
             tuple(clip.times),
             clip.origin,
             clip.georeference,
+            fingerprint=clip.fingerprint,
+            steps=pack(np.diff(clip.intervals)),
+            placements=pack(clip.placements),
+            pixel_aspect=clip.pixel_aspect,
+            is_legacy=clip.is_legacy,
         )
 
     @property
     def rate(self) -> float | None:
-        return (len(self.times) - 1) / self.times[-1] if any(self.times[-1:]) else None
+        """Capture intervals a second, by the clip's own times. Missing frames do not lower it."""
+        if not any(self.times[-1:]):
+            return None
+        return float(self.intervals()[: len(self.times)][-1]) / self.times[-1]
 
-    def check(self, clip: Clip) -> None:
-        """Refuse a clip on which the project's boxes would mean something else."""
+    def intervals(self) -> Floats:
+        """For each frame, the capture intervals since frame 0. They skip where names or timestamps do."""
+        return self._intervals
+
+    def has_content_of(self, other: "ClipFacts") -> bool | None:
+        """Whether both are of the same footage. None if either has no fingerprint."""
+        if not (self.fingerprint and other.fingerprint):
+            return None
+        return self.frames == other.frames and fingerprints_match(self.fingerprint, other.fingerprint)
+
+    def as_read(self, clip: Clip) -> Clip:
+        """The clip with the frames that the project was made on. Call it before `check`."""
+        return clip.as_legacy() if self.is_legacy else clip
+
+    def check(self, clip: Clip, *, chosen: bool = False) -> None:
+        """Refuse a clip on which the project's boxes would mean something else.
+
+        A clip that a person has `chosen` may have other content, such as a re-encoded or enhanced copy.
+        """
         is_as_long = len(clip) >= self.frames if self.is_assumed else len(clip) == self.frames
-        if not (
-            is_as_long and (self.size_is_assumed or (clip.width, clip.height) == (self.width, self.height))
-        ):
+        is_as_large = self.size_is_assumed or (clip.width, clip.height) == (self.width, self.height)
+        if not (is_as_long and is_as_large):
             raise WakelineError(
-                f"{clip.path}: has {len(clip)} frames of {clip.width}×{clip.height}, but the project was "
-                f"made on {self.frames} frames of {self.width}×{self.height}"
+                f"{clip.path}: has {counted(len(clip), 'frame')} of {clip.width}×{clip.height}, but the "
+                f"project was made on {counted(self.frames, 'frame')} of {self.width}×{self.height}"
             )
+        if chosen or not (self.fingerprint and clip.fingerprint):
+            return
+        if not fingerprints_match(self.fingerprint, clip.fingerprint):
+            raise MissingClipError(
+                f"its clip is no longer at {clip.path}, which now holds other footage; relink the clip"
+            )
+
+    @cached_property
+    def _intervals(self) -> Floats:
+        """Frames past those whose spacing is known follow one interval apart."""
+        known = np.append(0, unpack(self.steps).cumsum())
+        if not self.steps and self.times:
+            known = intervals_of_times(self.times)
+        later = known[-1] + np.arange(1, self.frames - len(known) + 1)
+        intervals = np.append(known, later)[: self.frames]
+        intervals.flags.writeable = False
+        return intervals
 
 
 class Zone(NamedTuple):
@@ -77,7 +133,7 @@ class Project:
     clip: ClipFacts
     tracks: dict[int, Track] = field(default_factory=dict)
     fps: float | None = None
-    """The capture rate, where it was given. It overrides the clip's own times."""
+    """The capture rate, where it was given. It gives the unit of time, and the clip gives the spacing."""
     gsd: float | None = None
     """Metres a pixel."""
     searched: frozenset[int] = frozenset()
@@ -96,7 +152,7 @@ class Project:
     def times(self) -> Floats:
         """Seconds since frame 0, for each frame; NaN where they are not known."""
         if self.fps:
-            return np.arange(self.clip.frames) / self.fps
+            return self.clip.intervals() / self.fps
         return np.pad(
             np.array(self.clip.times, float),
             (0, self.clip.frames - len(self.clip.times)),
@@ -105,7 +161,7 @@ class Project:
 
     def time(self, frame: int) -> float | None:
         if self.fps:
-            return frame / self.fps
+            return float(self.clip.intervals()[frame]) / self.fps
         return self.clip.times[frame] if frame < len(self.clip.times) else None
 
 

@@ -25,6 +25,11 @@ def describe_project(project: Project, location: Path | None) -> Record:
             "georeference": clip.georeference,
             "is_assumed": clip.is_assumed,
             "size_is_assumed": clip.size_is_assumed,
+            "fingerprint": clip.fingerprint,
+            "steps": clip.steps,
+            "placements": clip.placements,
+            "pixel_aspect": clip.pixel_aspect,
+            "is_legacy": clip.is_legacy,
         },
         "fps": project.fps,
         "gsd": project.gsd,
@@ -48,6 +53,11 @@ def project_from(record: Record, times: np.ndarray, location: Path | None) -> Pr
         Georeference.of_record(clip.get("georeference")),
         clip.get("is_assumed", False),
         clip.get("size_is_assumed", False),
+        str(clip.get("fingerprint", "")),
+        clip.get("steps", ""),
+        clip.get("placements", ""),
+        float(clip.get("pixel_aspect", 1)),
+        clip.get("is_legacy", not clip.get("is_assumed", False)),
     )
     return Project(
         facts,

@@ -5,7 +5,7 @@ import hashlib
 import shutil
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -14,10 +14,10 @@ from typing import Self
 import numpy as np
 
 from tracker_core.files import cache_folder
-from tracker_core.geometry import Box, Frame, Image
+from tracker_core.geometry import Box, Floats, Frame, Image
 from tracker_core.media.clip import Clip
 from tracker_core.media.lazy import LazyFrame
-from tracker_core.progress import Progress
+from tracker_core.progress import Progress, unwatched
 
 MOST_BYTES = 4 * 2**30
 _LEFT_FREE = 2**30
@@ -30,10 +30,19 @@ class AreaClip(Clip):
         super().__init__(scene.path, len(scene), scene.width, scene.height, scene.fps)
         self.kind, self.times, self.origin = scene.kind, scene.times, scene.origin
         self.notes, self.damaged, self.georeference = scene.notes, scene.damaged, scene.georeference
+        self.intervals, self.placements = scene.intervals, scene.placements
+        self.pixel_aspect = scene.pixel_aspect
+        self.fingerprint, self.is_legacy = scene.fingerprint, scene.is_legacy
         self.scene, self.area, self._lock = scene, area, threading.Lock()
 
     def frame_name(self, index: int) -> str:
         return self.scene.frame_name(index)
+
+    def files(self) -> list[Path]:
+        return self.scene.files()
+
+    def placements_of(self, frames: Sequence[int], progress: Progress = unwatched) -> Floats:
+        return self.scene.placements_of(frames, progress)
 
     def reader(self, *, urgent: bool = False) -> Self:
         twin = copy.copy(self)

@@ -2,13 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from tracker_core.errors import WakelineError
 from tracker_core.files import stamp_of
-from tracker_core.geometry import Frame, Image
+from tracker_core.geometry import Floats, Frame, Image
 from tracker_core.media.georeference import Georeference
+from tracker_core.media.identity import fingerprint_of
+from tracker_core.media.side_files import SideFiles
+from tracker_core.progress import Progress, unwatched
+from tracker_core.wording import counted, listed
 
 MAX_SIDE = 32_768
 MAX_PIXELS = 400_000_000
@@ -30,10 +37,19 @@ class Clip(ABC):
     kind: str
     is_missing = False
     georeference: Georeference | None = None
+    """Of frame 0."""
+    placements: Floats = np.empty((0, 7))
+    """If frames have places of their own, the rows of `placement.py` for a sample of them."""
+    pixel_aspect = 1.0
+    """A pixel's width over its height, as it should be shown."""
     origin = 0, 0
     """Where it lies in the scene that it was cut from."""
     times: Sequence[float] = ()
     """Seconds from frame 0 to each frame, if the clip knows."""
+    intervals: Floats = np.empty(0)
+    """Capture intervals from frame 0 to each frame, if its file names are unevenly numbered."""
+    is_legacy = False
+    """Whether it is read as projects of formats 1 to 3 read it, and that differs from today's reading."""
 
     def __init__(self, path: Path, length: int, width: int, height: int, fps: float | None) -> None:
         check_size(path, width, height)
@@ -61,12 +77,28 @@ class Clip(ABC):
     @property
     def damage_notes(self) -> list[str]:
         frames = sorted(self.damaged)
-        listed = ", ".join(map(str, frames[:8])) + ", …" * (len(frames) > 8)
-        return (
-            [f"{len(frames):,} frame(s) could not be read ({listed}; {self.damaged[frames[0]]})"]
-            if frames
-            else []
-        )
+        if not frames:
+            return []
+        count, cause = counted(len(frames), "frame"), self.damaged[frames[0]]
+        return [f"{count} could not be read ({listed(frames)}; {cause})"]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """What the clip is known by, wherever it lies. Empty if it has no files."""
+        return fingerprint_of(self._picture_files())
+
+    def files(self) -> list[Path]:
+        """Every file that the clip is made of: the video or the frames, and their side files."""
+        pictures = self._picture_files()
+        return [*pictures, *SideFiles().of_all(pictures)]
+
+    def as_legacy(self) -> "Clip":
+        """The clip with the frames that projects of formats 1 to 3 saw in it. Nearly always it is itself."""
+        return self
+
+    def placements_of(self, frames: Sequence[int], progress: Progress = unwatched) -> Floats:
+        """The rows of `placement.py` for those of the frames that have a place of their own."""
+        return self.placements[np.isin(self.placements[:, 0], frames)]
 
     def frame(self, index: int) -> Image:
         return self.view(index)[:, :]
@@ -107,6 +139,10 @@ class Clip(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Let go of open files. Reading again reopens them."""
+
+    def _picture_files(self) -> Sequence[Path]:
+        """The files that hold its pixels."""
+        return []
 
     @abstractmethod
     def _read(self, index: int) -> Frame: ...

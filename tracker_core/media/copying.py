@@ -13,9 +13,9 @@ import cv2
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box
 from tracker_core.media.clip import Clip
-from tracker_core.media.folder import FACTS_FILE
 from tracker_core.media.lazy import BlankFrame
 from tracker_core.media.read_ahead import read_ahead
+from tracker_core.media.side_files import FACTS_FILE
 from tracker_core.progress import Progress
 
 _QUALITIES = {".jpg": [cv2.IMWRITE_JPEG_QUALITY, 95], ".png": []}

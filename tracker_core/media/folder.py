@@ -17,13 +17,12 @@ from tracker_core.geometry import Frame
 from tracker_core.media.clip import Clip, DamagedFrameError, check_size
 from tracker_core.media.frame_files import TIFF_SUFFIXES, find_frames
 from tracker_core.media.georeference import Georeference, world_file_of
+from tracker_core.media.side_files import FACTS_FILE, facts_file_of
 from tracker_core.media.stretch import Stretch
 
 if TYPE_CHECKING:
     from tracker_core.media.tiff import Rendering
 
-FACTS_FILE = "wakeline-clip.json"
-"""Beside the frames of an area that was saved as a clip: its place in the scene, and its frames' times."""
 _SIZE_TOLERANCE = 0.01
 _SMALLEST_TOLERANCE = 4
 _TRIED_FOR_A_FIRST = 20
@@ -62,6 +61,13 @@ class FolderClip(Clip):
 
     def stamp(self, index: int) -> object:
         return self._files[index].name, stamp_of(self._files[index])
+
+    def files(self) -> list[Path]:
+        facts = facts_file_of(self._files[0])
+        return [*super().files(), facts] if facts else super().files()
+
+    def _picture_files(self) -> Sequence[Path]:
+        return [self.path] if self._pages else self._files
 
     def _read(self, index: int) -> Frame:
         frame = self._first.pop(index, None)

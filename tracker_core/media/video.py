@@ -84,6 +84,9 @@ class VideoClip(Clip):
         self._turns.leave(self)
         self._close_decoder()
 
+    def _picture_files(self) -> list[Path]:
+        return [self.path]
+
     def _close_decoder(self) -> None:
         self._decoded, self._next = iter(()), None
         if self._container is not None:
