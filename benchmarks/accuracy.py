@@ -12,11 +12,16 @@ from benchmarks.table import print_table
 from tracker_core import Target
 from tracker_core.annotations.rows import TO_CHECK, Flag
 from tracker_core.annotations.series import Series
-from tracker_core.evaluation.measures import Curves, Errors, frame_errors, scored_errors
+from tracker_core.evaluation.measures import Curves, Errors, scored_errors
 from tracker_core.evaluation.protocols import starts
+from tracker_core.geometry import true_stretches
 
 _LARGE = 50
 """Pixels. Where the threshold is scaled, it grows with the longer side of a target larger than this."""
+_RIGHT = 5
+"""Pixels. A box whose centre is further off is wrong."""
+_SHORTEST_COVER = 2
+"""Frames. A single hidden frame is more often a slip in the labels."""
 
 
 class Attempt(NamedTuple):
@@ -31,6 +36,27 @@ class Attempt(NamedTuple):
         errors = scored_errors(self.result, self.truth)
         sides = self.truth.boxes[self.truth.visible, 2:].max(axis=1)
         return errors._replace(distance=errors.distance / (sides / _LARGE).clip(1)) if scaled else errors
+
+    @property
+    def is_off(self) -> np.ndarray:
+        """For each visible frame, whether its box is wrong or missing."""
+        return self.errors(scaled=True).distance > _RIGHT
+
+    @property
+    def is_flagged(self) -> np.ndarray:
+        """For each visible frame, whether it is flagged as doubtful."""
+        return self.doubtful[self.truth.visible]
+
+    def recoveries(self) -> list[bool]:
+        """For each cover, whether the target is tracked, in the right place, on the third clear frame."""
+        clear = np.flatnonzero(self.truth.visible)
+        is_tracked = self.result.visible[clear] & ~self.is_off
+        thirds = [
+            np.searchsorted(clear, stop) + 2
+            for start, stop in true_stretches(~self.truth.visible)
+            if self.truth.hidden[start:stop].sum() >= _SHORTEST_COVER
+        ]
+        return [bool(is_tracked[third]) for third in thirds if third < len(clear)]
 
 
 def attempts(tracker: str, cases: Iterable[Case], protocol: str = "ope") -> Iterator[Attempt]:
@@ -82,16 +108,14 @@ def print_accuracy(
 def print_recovery(by_tracker: dict[str, list[Attempt]]) -> None:
     rows = []
     for tracker, made in by_tracker.items():
-        recovered, hidden = [], []
-        for _, result, truth, _ in made:
-            clear = np.flatnonzero(truth.visible)
-            third = clear[clear > np.flatnonzero(truth.hidden)[-1]][2]
-            recovered.append(
-                result.visible[third] and frame_errors(result.boxes, truth.boxes).distance[third] <= 5
-            )
-            hidden += (~result.visible[truth.hidden]).tolist()
+        recovered = [each for attempt in made for each in attempt.recoveries()]
+        hidden = np.concatenate([~attempt.result.visible[attempt.truth.hidden] for attempt in made])
         rows.append(
-            [tracker, f"{sum(recovered)} of {len(made)} ({np.mean(recovered):.1%})", f"{np.mean(hidden):.1%}"]
+            [
+                tracker,
+                f"{sum(recovered)} of {len(recovered)} ({np.mean(recovered):.1%})",
+                f"{np.mean(hidden):.1%}",
+            ]
         )
     print_table(
         ["Covers", "Tracked again by the third clear frame", "Hidden frames not called tracked"], rows
@@ -101,8 +125,8 @@ def print_recovery(by_tracker: dict[str, list[Attempt]]) -> None:
 def print_doubts(by_row: dict[str, list[Attempt]]) -> None:
     rows = []
     for row, made in by_row.items():
-        is_off = np.concatenate([attempt.errors(scaled=True).distance > 5 for attempt in made])
-        flagged = np.concatenate([attempt.doubtful[attempt.truth.visible] for attempt in made])
+        is_off = np.concatenate([attempt.is_off for attempt in made])
+        flagged = np.concatenate([attempt.is_flagged for attempt in made])
         caught = f"{flagged[is_off].mean():.1%} of {is_off.sum():,}" if is_off.any() else "none is off"
         rows.append([row, caught, f"{flagged[~is_off].mean():.1%} of {(~is_off).sum():,}"])
     print_table(["Flagged as doubtful", "Of the boxes that are off", "Of the good ones"], rows)

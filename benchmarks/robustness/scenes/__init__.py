@@ -1,0 +1,1 @@
+"""Seeded scenes over real ground, filmed as H.264, with exact truth."""
