@@ -43,7 +43,9 @@ def test_every_kind_has_targets_that_start_in_clear_view_on_open_ground(kind):
     assert not is_sealed(truth.tile)
     assert len(truth.boxed) >= 2
     assert truth.is_clear[truth.boxed, truth.first_frames].all()
-    assert np.abs(truth.first_boxes - truth.boxes[truth.boxed, truth.first_frames]).max() < 1.5
+    assert (
+        np.abs(centres(truth.first_boxes) - centres(truth.boxes[truth.boxed, truth.first_frames])).max() < 1.5
+    )
 
 
 def test_sealed_scenes_use_sealed_ground_and_are_listed_only_on_request():

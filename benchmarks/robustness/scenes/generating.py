@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from benchmarks.robustness.scenes.camera import SIZE, Camera
-from benchmarks.robustness.scenes.kinds import KINDS
+from benchmarks.robustness.scenes.kinds import KINDS, Kind
 from benchmarks.robustness.scenes.stills import cloud_opacity, ground_window
 from benchmarks.robustness.scenes.truth import SceneTruth
 from benchmarks.robustness.scenes.world import TICK_RATE, World
@@ -46,21 +46,27 @@ class GeneratedScene:
 
 
 def generate(kind_name: str, number: int, *, sealed: bool = False) -> GeneratedScene:
-    """Even numbers are filmed at 25 frames a second, and odd ones at the lower rates in turn."""
     kind = KINDS[kind_name]
     kind_seed = zlib.crc32(kind_name.encode())
     rng = np.random.default_rng([kind_seed, number, sealed])
-    slower = list(_FRAMES)[1:]
-    step = slower[(kind_seed + number // 2) % len(slower)] if number % 2 else 1
+    step = _step(kind, kind_seed, number)
     world = World(ground_window(rng, kind.water, sealed=sealed), range(0, _FRAMES[step] * step, step))
     kind.lay_out(rng, world)
     if kind.cloud:
         wind = rotation(rng.uniform(0, 2 * np.pi))[0] * rng.uniform(40, 110) / world.ticks.stop
         world.cloud = Cloud(cloud_opacity(rng), (wind[0], wind[1]), rng.uniform(200, 250))
     camera = Camera.random(rng, len(world.ticks), kind.pointing)
-    truth = _with_targets(rng, _truth(world, camera), kind.targets)
+    truth = _with_targets(rng, _truth(world, camera), kind)
     fps = Fraction(TICK_RATE, step if rng.random() < 0.5 else 1)
     return GeneratedScene(world, camera, truth, fps, int(rng.integers(2**31)))
+
+
+def _step(kind: Kind, kind_seed: int, number: int) -> int:
+    """Ticks from one frame to the next: 1 for even numbers, and the lower rates in turn for odd ones."""
+    if kind.steps:
+        return kind.steps[number % len(kind.steps)]
+    slower = list(_FRAMES)[1:]
+    return slower[(kind_seed + number // 2) % len(slower)] if number % 2 else 1
 
 
 def _truth(world: World, camera: Camera) -> SceneTruth:
@@ -90,7 +96,7 @@ def _boxes_round(outlines: Floats) -> Floats:
     return np.hstack([corners, outlines.max(axis=1) + _BOX_MARGIN - corners])
 
 
-def _with_targets(rng: Generator, truth: SceneTruth, most: int) -> SceneTruth:
+def _with_targets(rng: Generator, truth: SceneTruth, kind: Kind) -> SceneTruth:
     """Box some movers at random where they first show clearly, favouring those that come out of a cover."""
     may_start = np.asarray(sliding_window_view(truth.is_clear, _CLEAR_START, axis=1).all(axis=2))
     firsts = may_start.argmax(axis=1)
@@ -99,6 +105,7 @@ def _with_targets(rng: Generator, truth: SceneTruth, most: int) -> SceneTruth:
     fit = np.flatnonzero(may_start.any(axis=1) & (is_clear.sum(axis=1) >= _FEWEST_CLEAR))
     was_hidden = np.logical_or.accumulate(truth.is_hidden & has_started, axis=1)
     weights = np.where((is_clear & was_hidden).any(axis=1), 10, 1)[fit]
-    boxed = np.sort(rng.choice(fit, min(most, len(fit)), replace=False, p=weights / weights.sum()))
+    boxed = np.sort(rng.choice(fit, min(kind.targets, len(fit)), replace=False, p=weights / weights.sum()))
     boxes = truth.boxes[boxed, firsts[boxed]] + rng.normal(0, _FIRST_BOX_ERROR, (len(boxed), 4))
+    boxes += kind.looseness * np.array([-1, -1, 2, 2])
     return replace(truth, boxed=boxed.tolist(), first_frames=firsts[boxed].tolist(), first_boxes=boxes)

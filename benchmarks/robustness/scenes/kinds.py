@@ -21,13 +21,19 @@ class Kind:
     """The least and greatest share of the ground that is water."""
     cloud: bool = False
     pointing: Pointing = "steady"
+    steps: tuple[int, ...] = ()
+    """Ticks from one frame to the next, if the kind has capture rates of its own."""
+    looseness: float = 0
+    """Pixels by which each edge of a first box lies too far out."""
 
 
 _DENSE = Traffic(roads=1, lanes=(3, 4), spacing=(22, 50), speed=(0.6, 1.4))
+_MOTORWAY = replace(_DENSE, spacing=(35, 70), speed=(1.3, 2), faint=0.3, flyover=True)
 
 KINDS = {
     "sparse": Kind(Traffic()),
     "dense": Kind(_DENSE, targets=20),
+    "motorway": Kind(_MOTORWAY, targets=20, steps=(5, 8), looseness=2),
     "faint": Kind(Traffic(faint=0.55, dark=0.45)),
     "queue": Kind(
         Traffic(roads=1, lanes=(2, 3), spacing=(14, 24), speed=(0.4, 0.9), signal=True), targets=12
