@@ -56,9 +56,9 @@ class GroundFlows:
                 longer._flows.append(flow)
         return longer
 
-    def corrected(self, moves: Floats, places: Floats | None = None) -> Floats:
+    def corrected(self, moves: Floats, intervals: Floats, places: Floats | None = None) -> Floats:
         """Moves from frame to frame, made to add up to the flows at a place on each frame, or to the usual
-        ones."""
+        ones. What they lack is shared out by the frames' capture `intervals`."""
         is_measured, moves = np.isfinite(moves[:, 0]), np.nan_to_num(moves)
         misses = []
         for (first, last), flow in zip(pairwise(self._frames), self._flows, strict=True):
@@ -72,7 +72,8 @@ class GroundFlows:
         is_astray = any(by_run and np.abs(miss).max() > _ASTRAY for _, miss, by_run in misses)
         for between, miss, by_run in misses:
             if is_astray or not by_run:
-                moves[between] += miss / (between.stop - between.start)
+                steps = np.diff(intervals[between.start - 1 : between.stop])
+                moves[between] += np.outer(steps / (steps.sum() or 1), miss)
         return moves
 
 

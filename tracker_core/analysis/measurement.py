@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker_core.analysis.scale import Scale, bearings
+from tracker_core.analysis.scale import Scale, bearings, pixel_size
 from tracker_core.analysis.smoothing import smooth
 from tracker_core.annotations.heading import length_and_width
 from tracker_core.annotations.rows import has_box, is_rotated, is_seen
@@ -86,15 +86,17 @@ class Measurement:
             frames, times[frames], centres(rows["box"]) - drift[frames], seen, _DRIFT_ERRORS[bool(track.runs)]
         )
         to_metres = scale.at(tuple(path.places[len(rows) // 2].tolist()))
-        pixel, velocities = math.sqrt(abs(np.linalg.det(to_metres))), path.velocities @ to_metres.T
+        pixel = pixel_size(to_metres)
+        velocities = path.velocities @ to_metres.T
         speeds, errors = np.hypot(*velocities.T), path.velocity_errors * pixel
         a_frame = 1 / (scale.rate or 1)
         moves = speeds > np.maximum(_STANDING * errors, _CRAWL * pixel / a_frame)
+        durations = np.gradient(times[frames], frames) if len(frames) > 1 else np.array([a_frame])
         for start, stop in true_stretches(moves):
             # A box that settles onto a standing target creeps a little, for a short while.
             is_brief = stop - start < len(rows) / 2
             least = max(_SHORTEST_MOVE, _CREEP * rows["box"][start, 2:].max()) if is_brief else 0
-            moves[start:stop] = speeds[start:stop].sum() * a_frame > least * pixel
+            moves[start:stop] = speeds[start:stop] @ durations[start:stop] > least * pixel
         margins = _95 * np.hypot(errors, scale.error * speeds)
         turn_margins = np.degrees(margins / np.where(moves, speeds, np.nan))
         courses = np.where(moves, bearings(velocities), np.nan)
@@ -163,24 +165,25 @@ class Measurement:
         course."""
         rows, unknown = self.track.rows[has_box(self.track.rows)], 0.0
         moves = self.seen & np.isfinite(self.courses)
+        # Sizes are first worked out in square pixels of the same area as the frame's own.
+        pixel = pixel_size(self.to_metres)
+        squaring = np.linalg.norm(self.to_metres, axis=0) / pixel
+        sizes = (rows["box"][:, 2:] - _BLUR).clip(0.5) * squaring
         if is_rotated(rows).any():
-            sides = sorted(np.median(rows["rotated"][is_rotated(rows), :2], axis=0).tolist(), reverse=True)
-            length, width = (side - _BLUR for side in sides)
+            rotated = rows["rotated"][is_rotated(rows)]
+            angles = np.radians(rotated[:, 2:] + (0, 90))
+            stretches = np.hypot(np.cos(angles) * squaring[0], np.sin(angles) * squaring[1])
+            width, length = sorted(np.median((rotated[:, :2] - _BLUR) * stretches, axis=0).tolist())
         elif moves.any():
             east, north = np.sin(np.radians(self.courses[moves])), np.cos(np.radians(self.courses[moves]))
-            right, down = np.linalg.solve(self.to_metres, [east, north])
-            length, width = length_and_width(
-                (rows["box"][moves, 2:] - _BLUR).clip(0.5), np.degrees(np.arctan2(down, right))
-            )
+            right, down = np.linalg.solve(self.to_metres / squaring, [east, north])
+            length, width = length_and_width(sizes[moves], np.degrees(np.arctan2(down, right)))
         else:
             # Which way a standing thing points is not known: along its box, or across the diagonal.
-            width, length = sorted((np.median(rows["box"][:, 2:], axis=0) - _BLUR).clip(0.5).tolist())
+            width, length = sorted(np.median(sizes, axis=0).tolist())
             unknown = math.hypot(length, width) - length
             length, width = length + unknown / 2, width - unknown
-        pixel, error = (
-            math.sqrt(abs(np.linalg.det(self.to_metres))),
-            math.hypot(_EDGE_ERROR, _SIZE_ERROR * length),
-        )
+        error = math.hypot(_EDGE_ERROR, _SIZE_ERROR * length)
         return (
             Figure(max(length, 0.5), _95 * error + unknown / 2).times(pixel),
             Figure(max(width, 0.5), _95 * error + unknown).times(pixel),

@@ -27,7 +27,8 @@ class Sheet:
     """A part of a frame at some size, which takes places in the frame's own pixels."""
 
     def __init__(self, frame: Frame, part: Box, size: tuple[int, int]) -> None:
-        self.part, self.zoom = part, size[0] / part.w
+        self.part, self.zoom = part, np.divide(size, part[2:])
+        """Pixels of the sheet to one of the frame, across and down."""
         self.pixels = _resampled(frame, part, size)
         self.unit = max(size[1] / 720, 1.0)
         """What a line's width and the type's size go by."""
@@ -52,10 +53,9 @@ class Sheet:
         """Dashed if the target was not seen, and thick if the box was placed by hand."""
         if shape := mark.shape:
             half = np.maximum(np.multiply(shape.box[2:], self.zoom) + 3 * self.unit, _SMALLEST_BOX) / 2
-            ring = [
-                turned((x * half[0], y * half[1]), shape.angle)
-                for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
-            ]
+            across, down = (half / self.zoom).tolist()
+            corners = (-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)
+            ring = np.array([turned((x * across, y * down), shape.angle) for x, y in corners]) * self.zoom
             width, dashed = 2 if mark.state is State.MANUAL else 1, mark.state > State.TRACKED
             self.line(self.place(shape.box.centre) + ring, colour, width, dashed=dashed)
 
@@ -71,7 +71,7 @@ class Sheet:
             under[:] = cv2.addWeighted(part, opacity, under, 1 - opacity, 0)
 
     def scale_bar(self, scale: Scale) -> None:
-        a_pixel = math.hypot(*scale.usual[:, 0]) / self.zoom
+        a_pixel = math.hypot(*scale.usual[:, 0]) / self.zoom[0]
         length, x, y = (
             round_length(a_pixel * self.pixels.shape[1] / 6),
             16 * self.unit,
@@ -81,6 +81,11 @@ class Sheet:
         self.line(bar, _PLATE, 3)
         self.line(bar, WHITE)
         self.tag(f"{length:,g} {scale.length_unit}", (x + 6, y - 6))
+
+
+def square_round(centre: Point, side: float, pixel_aspect: float) -> Box:
+    """The part of a frame that shows as a square, and is at least `side` pixels each way."""
+    return Box.around(centre, side / min(pixel_aspect, 1), side * max(pixel_aspect, 1))
 
 
 def colour_of(track: Track) -> Colour:
@@ -103,8 +108,9 @@ def _resampled(frame: Frame, part: Box, size: tuple[int, int]) -> Image:
         )
     if not whole.extent:
         return np.zeros((*size[::-1], 3), np.uint8)
-    zoom, (x, y) = size[0] / part.w, np.subtract(whole[:2], part[:2]) + 0.5
-    matrix = np.array([[zoom, 0, x * zoom - 0.5], [0, zoom, y * zoom - 0.5]])
+    zoom = np.divide(size, part[2:])
+    shift = (np.subtract(whole[:2], part[:2]) + 0.5) * zoom - 0.5
+    matrix = np.column_stack([np.diag(zoom), shift])
     return cv2.warpAffine(frame[whole.slices], matrix, size, flags=cv2.INTER_CUBIC)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker_core.analysis.measurement import Figure, Measurement
+from tracker_core.analysis.scale import pixel_size
 from tracker_core.annotations.project import Zone
 
 _CLEAR = 1.0
@@ -52,7 +53,7 @@ def _passage(zone: Zone, path: Measurement) -> Passage:
             crossings[bool(depths[after] > 0)].append(int(path.frames[row]))
     if zone.is_line:
         return Passage(path.track.id, crossings[True], crossings[False], Figure(math.nan))
-    pixel = math.sqrt(abs(np.linalg.det(path.to_metres)))
+    pixel = pixel_size(path.to_metres)
     unsure = path.durations[np.abs(depths) < path.place_margins / pixel].sum() / 2
     margin = unsure + (len(crossings[True]) + len(crossings[False])) * path.durations.max() / 2
     return Passage(

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from tracker_core.analysis.heat import heat
-from tracker_core.analysis.painting import WHITE, Sheet, colour_of
+from tracker_core.analysis.painting import WHITE, Sheet, colour_of, square_round
 from tracker_core.analysis.scale import Scale
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import has_box
@@ -61,8 +61,11 @@ class Renderer:
         area = look.area or project.area or Box(0, 0, clip.width, clip.height)
         check_box(area, clip.width, clip.height)
         self._area = area.pixels_within(clip.width, clip.height)
-        zoom = min(max(1, _SMALLEST_HEIGHT / self._area.h), *np.divide(_LARGEST, self._area[2:]))
-        self.size = max(round(self._area.w * zoom / 2), 1) * 2, max(round(self._area.h * zoom / 2), 1) * 2
+        width, height = self._area.w * self._scale.pixel_aspect, self._area.h
+        zoom = min(max(1, _SMALLEST_HEIGHT / height), _LARGEST[0] / width, _LARGEST[1] / height)
+        self.size = max(round(width * zoom / 2), 1) * 2, max(round(height * zoom / 2), 1) * 2
+        self.notes = self._scale.notes
+        """The rate and the scale behind its clock and its scale bar."""
         self._replay: Replay | None = None
 
     def still(self, index: int, path: Path) -> None:
@@ -83,6 +86,7 @@ class Renderer:
             closing(read_ahead(self._clip, frames)) as images,
             self._clip.reader(urgent=True) as for_maps,
         ):
+            container.metadata["comment"] = f"{self._scale.describe_time()} {self._scale.describe_length()}"
             stream = container.add_stream("libx264", rate, {"preset": "superfast", "crf": "20"})
             codec = stream.codec_context
             codec.width, codec.height = self.size
@@ -121,14 +125,19 @@ class Renderer:
             assert mark.box
             sheet.tag(track.name, sheet.place(mark.box[:2]) - (2, 7 * sheet.unit), colour_of(track))
         sheet.scale_bar(self._scale)
-        seconds = self._project.time(index)
-        sheet.tag(
-            f"Frame {index}" + ("" if seconds is None else f" · {seconds:.1f} s"),
-            (self.size[0], self.size[1]),
-        )
+        sheet.tag(self._caption(index), self.size)
         if self._look.inset is not None:
             self._draw_inset(sheet, self._project.tracks[self._look.inset], index, frame, clip)
         return sheet.pixels
+
+    def _caption(self, index: int) -> str:
+        """The frame and its time, with the rate and the scale that are in use."""
+        parts = [f"Frame {index}"]
+        if (seconds := self._project.time(index)) is not None and self._scale.rate:
+            parts.append(f"{seconds:.1f} s at {self._scale.rate:.4g} fps")
+        if self._scale.is_metric:
+            parts.append(f"{self._scale.describe_pixel()} m/px")
+        return " · ".join(parts)
 
     @cached_property
     def _inset_habits(self) -> tuple[float, Floats]:
@@ -142,7 +151,7 @@ class Renderer:
             return
         side, margin = min(self.size) // 3, round(12 * sheet.unit)
         reach, usual = self._inset_habits
-        inset = Sheet(frame, Box.around(mark.box.centre, reach, reach), (side, side))
+        inset = Sheet(frame, square_round(mark.box.centre, reach, self._scale.pixel_aspect), (side, side))
         inset.unit = sheet.unit
         inset.box(mark, colour_of(track))
         inset.tag(f"{track.name} · {mark.condition}", (0, side), colour_of(track))

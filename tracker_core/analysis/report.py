@@ -12,7 +12,7 @@ import numpy as np
 
 from tracker_core.analysis import summary
 from tracker_core.analysis.measurement import Measurement
-from tracker_core.analysis.painting import WHITE, Sheet, colour_of
+from tracker_core.analysis.painting import WHITE, Sheet, colour_of, square_round
 from tracker_core.analysis.relations import closest_approach, passages
 from tracker_core.analysis.survey import Survey
 from tracker_core.errors import WakelineError
@@ -28,7 +28,7 @@ _PLOTTER = ThreadPoolExecutor(1, "plots")
 
 
 def write_report(survey: Survey, clip: Clip | None, path: Path, unit: str, progress: Progress) -> list[str]:
-    """The tracks that run furthest get crops and plots. Returns notes."""
+    """The tracks that run furthest get crops and plots. Returns notes, the rate and the scale first."""
     import jinja2
 
     if not (measured := survey.all()):
@@ -37,9 +37,9 @@ def write_report(survey: Survey, clip: Clip | None, path: Path, unit: str, progr
     detailed = sorted(
         sorted(measured, key=lambda each: -each.distance.value)[:_IN_DETAIL], key=lambda each: each.track.id
     )
-    notes = survey.notes + [f"only the {_IN_DETAIL} tracks that run furthest have crops and plots"] * (
-        len(measured) > _IN_DETAIL
-    )
+    notes = list(survey.notes)
+    if len(measured) > _IN_DETAIL:
+        notes.append(f"only the {_IN_DETAIL} tracks that run furthest have crops and plots")
     has_pictures = clip is not None and not clip.is_missing
     overview, crops = _pictures(survey, clip, detailed, progress) if clip and has_pictures else ("", {})
     notes += [] if has_pictures else ["without the clip there are no pictures"]
@@ -70,7 +70,7 @@ def write_report(survey: Survey, clip: Clip | None, path: Path, unit: str, progr
     )
     with replacing(path) as scratch:
         scratch.write_text(text, "utf-8", "replace")
-    return notes
+    return scale.notes + notes
 
 
 def _pictures(
@@ -91,7 +91,8 @@ def _pictures(
             for each in wanted[index]:
                 if (mark := each.track.at(index)) and mark.box:
                     side = 2 * max(mark.box.w, mark.box.h) + 20
-                    sheet = Sheet(image, Box.around(mark.box.centre, side, side), (_CROP_SIDE, _CROP_SIDE))
+                    part = square_round(mark.box.centre, side, survey.scale.pixel_aspect)
+                    sheet = Sheet(image, part, (_CROP_SIDE, _CROP_SIDE))
                     sheet.box(mark, colour_of(each.track))
                     crops[each].append((index, mark.condition, _jpeg(sheet.pixels)))
     return overview, crops
@@ -102,13 +103,14 @@ def _overview(survey: Survey, image: Frame, index: int) -> str:
     project, drift, measured = survey.project, survey.drift[index], survey.all()
     places = np.vstack([each.places for each in measured] + [zone.points for zone in project.zones]) + drift
     low, high = places.min(axis=0), places.max(axis=0)
-    width = max(1.3 * (high - low)[0], 2.1 * (high - low)[1], 400) + 160
-    part = Box.around(tuple((low + high) / 2), width, width / 1.6).pixels_within(
+    aspect = survey.scale.pixel_aspect
+    width = max(1.3 * aspect * (high - low)[0], 2.1 * (high - low)[1], 400) + 160
+    part = Box.around(tuple((low + high) / 2), width / aspect, width / 1.6).pixels_within(
         project.clip.width, project.clip.height
     )
     part = part if part.extent else Box(0, 0, project.clip.width, project.clip.height)
-    zoom = _OVERVIEW_SIDE / max(part.w, part.h)
-    sheet = Sheet(image, part, (max(round(part.w * zoom), 1), max(round(part.h * zoom), 1)))
+    zoom = _OVERVIEW_SIDE / max(part.w * aspect, part.h)
+    sheet = Sheet(image, part, (max(round(part.w * aspect * zoom), 1), max(round(part.h * zoom), 1)))
     for zone in project.zones:
         points = sheet.place(np.array(zone.points + zone.points[:1] * (not zone.is_line)) + drift)
         sheet.line(points, WHITE, dashed=True)

@@ -37,7 +37,8 @@ def smooth(frames: np.ndarray, times: Floats, places: Floats, seen: np.ndarray, 
     place is NaN."""
     if len(frames) < 2 or times[-1] <= times[0]:
         return Smooth(places, places * np.nan, np.full(len(frames), _UNKNOWN_NOISE), frames * np.nan)
-    a_frame, noise = (times[-1] - times[0]) / (frames[-1] - frames[0]), _noise(frames[seen], places[seen])
+    a_frame = (times[-1] - times[0]) / (frames[-1] - frames[0])
+    noise = _noise(frames[seen], times[seen], places[seen])
     fits = [_lines(frames, times, places, np.where(seen, 1, _GUESSED), half) for half in _HALF_WINDOWS]
     fitted, velocities, place_errors, errors = (np.array(part) for part in zip(*fits, strict=True))
     errors *= noise
@@ -88,12 +89,16 @@ def _lines(
     return fitted.astype(float), velocities.astype(float), *(each[:, 0].astype(float) for each in errors)
 
 
-def _noise(frames: np.ndarray, places: Floats) -> float:
+def _noise(frames: np.ndarray, times: Floats, places: Floats) -> float:
     """The white noise that would disturb a line as much as the places' own does."""
 
     def scatter(lag: int) -> float | None:
         whole = frames[2 * lag :] - frames[: -2 * lag] == 2 * lag
-        bends = (places[2 * lag :] - 2 * places[lag:-lag] + places[: -2 * lag])[whole]
+        before, middle, after = slice(None, -2 * lag), slice(lag, -lag), slice(2 * lag, None)
+        # Twice the miss from a straight line in time: the second difference, if frames are evenly spaced.
+        share = (times[middle] - times[before]) / np.maximum(times[after] - times[before], 1e-12)
+        expected = places[before] + share[:, None] * (places[after] - places[before])
+        bends = 2 * (expected - places[middle])[whole]
         return (
             max(float(np.percentile(np.abs(bends), 68, axis=0).max()) / 6**0.5, _LEAST_NOISE)
             if len(bends) > 4

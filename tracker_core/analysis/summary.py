@@ -4,6 +4,7 @@ from tracker_core.analysis.measurement import Figure, Measurement
 from tracker_core.analysis.relations import Passage
 from tracker_core.analysis.scale import Scale
 from tracker_core.annotations.project import Zone
+from tracker_core.wording import counted
 
 
 def headings(scale: Scale, unit: str) -> list[str]:
@@ -20,7 +21,7 @@ def figures(measured: Measurement, unit: str) -> list[Figure | int]:
 def events(measured: Measurement) -> list[str]:
     """In order of time."""
     unit = time_unit(measured.scale)
-    told = [(stop, f"stands for {stop.amount} {unit}") for stop in measured.stops]
+    told = [(stop, f"stationary for {stop.amount} {unit}") for stop in measured.stops]
     told += [
         (
             turn,
@@ -35,19 +36,20 @@ def events(measured: Measurement) -> list[str]:
 def describe_zone(zone: Zone, passages: list[Passage], scale: Scale) -> str:
     inward, outward = sum(len(each.inward) for each in passages), sum(len(each.outward) for each in passages)
     if zone.is_line:
-        return f"{inward + outward} crossing(s): {inward} with its arrow, {outward} against it"
+        return f"{counted(inward + outward, 'crossing')}: {inward} with its arrow, {outward} against it"
     inside = Figure(
         sum(each.inside.value for each in passages), sum(each.inside.margin**2 for each in passages) ** 0.5
     )
-    return (
-        f"{len(passages)} track(s), {inward} in and {outward} out, {inside} {time_unit(scale)} inside in all"
-    )
+    tracks = counted(len(passages), "track")
+    return f"{tracks}, {inward} in and {outward} out, {inside} {time_unit(scale)} inside in all"
 
 
 def describe_passage(passage: Passage, scale: Scale) -> str:
     frames = ", ".join(map(str, sorted(passage.inward + passage.outward)))
-    parts = [f"crosses on frame {frames}"] * bool(frames)
-    return "; ".join(parts + [f"{passage.inside} {time_unit(scale)} inside"] * (passage.inside.value > 0))
+    parts = [f"crosses on frame {frames}"] if frames else []
+    if passage.inside.value > 0:
+        parts.append(f"{passage.inside} {time_unit(scale)} inside")
+    return "; ".join(parts)
 
 
 def time_unit(scale: Scale) -> str:

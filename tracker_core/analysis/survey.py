@@ -11,12 +11,17 @@ from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import has_box
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import Floats, centres
+from tracker_core.media import placement
 from tracker_core.media.clip import Clip
+from tracker_core.media.packing import unpack
 from tracker_core.progress import Progress, unwatched
 
 
 class Survey:
-    """The camera's drift is measured on the clip, and its finer shaking is taken from the runs."""
+    """The camera's drift is measured on the clip, and its finer shaking is taken from the runs.
+
+    Where each frame has georeferencing of its own, that gives the drift instead.
+    """
 
     def __init__(
         self,
@@ -46,7 +51,7 @@ class Survey:
         self._known: dict[Track, Measurement] = {}
         if earlier and is_alike:
             self._known = {t: earlier._known[t] for t in project.tracks.values() if t in earlier._known}
-        self._times = project.times() if project.rate else np.arange(project.clip.frames, dtype=float)
+        self._times = project.times() if project.rate else project.clip.intervals()
 
     @property
     def tracks(self) -> list[Track]:
@@ -55,20 +60,28 @@ class Survey:
     @property
     def drift(self) -> Floats:
         """For each frame, over the frame as a whole."""
-        return self._flows.corrected(self._moves).cumsum(axis=0)
+        if self.project.clip.placements:
+            return self._drift_by_placements(np.tile(self.scale.middle, (self.project.clip.frames, 1)))
+        return self._flows.corrected(self._moves, self.project.clip.intervals()).cumsum(axis=0)
 
     @property
     def notes(self) -> list[str]:
+        if self.project.clip.placements:
+            return ["each frame has georeferencing of its own, which gives the camera's motion"]
         return [] if self._clip else ["without the clip, only the runs' rough measure of drift is removed"]
 
     def of(self, track: Track) -> Measurement:
         if track not in self._known:
-            own = moves_of([track], len(self._moves))
-            rows, frames = track.rows[has_box(track.rows)], np.arange(len(own))
+            rows, frames = track.rows[has_box(track.rows)], np.arange(self.project.clip.frames)
             places = np.column_stack(
                 [np.interp(frames, rows["frame"], axis) for axis in centres(rows["box"]).T]
             )
-            drift = self._flows.corrected(np.where(np.isnan(own), self._moves, own), places).cumsum(axis=0)
+            if self.project.clip.placements:
+                drift = self._drift_by_placements(places)
+            else:
+                own = moves_of([track], len(frames))
+                moves = np.where(np.isnan(own), self._moves, own)
+                drift = self._flows.corrected(moves, self.project.clip.intervals(), places).cumsum(axis=0)
             self._known[track] = Measurement.of(track, drift, self._times, self.scale)
         return self._known[track]
 
@@ -85,8 +98,24 @@ class Survey:
 
     def finished(self) -> "Survey":
         """With the drift found, so that it will neither read the clip nor report progress again."""
-        _, self._progress = self._flows, unwatched
+        _ = self._placements if self.project.clip.placements else self._flows
+        self._progress = unwatched
         return self
+
+    def _drift_by_placements(self, places: Floats) -> Floats:
+        """For a point on each frame, how far it is from where the same ground lies on frame 0."""
+        on_first = np.einsum("nij,nj->ni", self._placements[:, :, :2], places) + self._placements[:, :, 2]
+        return np.asarray(places - on_first)
+
+    @cached_property
+    def _placements(self) -> Floats:
+        """A matrix for each frame: from the clip where it is needed, and else from the project's sample."""
+        facts = self.project.clip
+        table = unpack(facts.placements).reshape(-1, placement.COLUMNS)
+        if self._clip:
+            table = np.vstack([self._clip.placements_of(range(self._needed), self._progress), table])
+            table = table[np.unique(table[:, 0], return_index=True)[1]]
+        return placement.matrices_at(table, facts.intervals())
 
     @cached_property
     def _moves(self) -> Floats:

@@ -1,14 +1,19 @@
 """A project's clip and settings as JSON, which the project file and the journal both store."""
 
+import math
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from tracker_core.annotations.clip_search import find_clip
 from tracker_core.annotations.project import ClipFacts, Project, Zone
 from tracker_core.annotations.records import Record
 from tracker_core.geometry import Box
+from tracker_core.media import placement
 from tracker_core.media.georeference import ControlPoint, Georeference
+from tracker_core.media.packing import unpack
 
 
 def describe_project(project: Project, location: Path | None) -> Record:
@@ -44,7 +49,7 @@ def describe_project(project: Project, location: Path | None) -> Record:
 def project_from(record: Record, times: np.ndarray, location: Path | None) -> Project:
     clip = record["clip"]
     facts = ClipFacts(
-        _find_clip(clip, location),
+        Path(clip["path"]),
         clip["frames"],
         clip["width"],
         clip["height"],
@@ -59,6 +64,9 @@ def project_from(record: Record, times: np.ndarray, location: Path | None) -> Pr
         float(clip.get("pixel_aspect", 1)),
         clip.get("is_legacy", not clip.get("is_assumed", False)),
     )
+    _check(facts)
+    if location:
+        facts = replace(facts, path=find_clip(facts, clip["relative"], location))
     return Project(
         facts,
         fps=record["fps"],
@@ -78,15 +86,11 @@ def _relative(clip: Path, project: Path) -> str | None:
         return None
 
 
-def _find_clip(clip: Record, project: Path | None) -> Path:
-    """Where it lay in relation to the project, in case the two moved together; else where it was; else by
-    its name, in the project's folder or the one folder below it that has such a name."""
-    old = Path(clip["path"])
-    if project is None:
-        return old
-    folder, name = project.resolve().parent, clip["path"].replace("\\", "/").rpartition("/")[2]
-    for place in (folder / (clip["relative"] or old), old, folder / name):
-        if os.path.exists(place):  # noqa: PTH110  # Unlike Path.exists, it never raises.
-            return place if place is old else place.resolve()
-    below = [place for each in folder.glob("*/") if os.path.exists(place := each / name)]  # noqa: PTH110
-    return below[0] if len(below) == 1 else old
+def _check(facts: ClipFacts) -> None:
+    """Raise ValueError now for what would otherwise fail in the middle of a job."""
+    steps = unpack(facts.steps)
+    placed = unpack(facts.placements).reshape(-1, placement.COLUMNS)[:, 0]
+    if not ((steps >= 0).all() and ((placed >= 0) & (placed < facts.frames)).all()):
+        raise ValueError("the spacing or the places of its frames are impossible")
+    if not 0 < facts.pixel_aspect < math.inf:
+        raise ValueError("its pixels have no shape")

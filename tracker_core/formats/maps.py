@@ -55,7 +55,12 @@ def _facts(measured: Measurement) -> dict[str, Any]:
     for name, (value, margin) in (({"speed_mps": measured.speed} if has_times else {}) | figures).items():
         facts |= {name: _number(value), f"{name}_ci95": _number(margin)}
     facts |= {"frames_a_second": measured.scale.rate, "share_seen": _number(measured.share_seen)}
+    facts |= {"time_basis": measured.scale.describe_time(), "scale_basis": measured.scale.describe_length()}
     return facts | {f"attribute:{name}": value for name, value in measured.track.attributes.items()}
+
+
+def _notes(outgoing: Outgoing) -> list[str]:
+    return outgoing.survey.scale.notes + outgoing.survey.notes
 
 
 def _number(value: float) -> float | None:
@@ -76,7 +81,7 @@ def write_geojson(outgoing: Outgoing) -> Layout:
     text = json.dumps(
         {"type": "FeatureCollection", "features": features}, ensure_ascii=False, allow_nan=False
     )
-    return Layout({f"{outgoing.name}.geojson": [text, "\n"]}, notes=outgoing.survey.notes)
+    return Layout({f"{outgoing.name}.geojson": [text, "\n"]}, notes=_notes(outgoing))
 
 
 def _geometry(places: Floats) -> dict[str, Any]:
@@ -134,7 +139,7 @@ def write_kml(outgoing: Outgoing) -> Layout:
             yield "</gx:MultiTrack></Placemark>\n"
         yield "</Document>\n</kml>\n"
 
-    return Layout({f"{outgoing.name}.kml": text()}, notes=notes + outgoing.survey.notes)
+    return Layout({f"{outgoing.name}.kml": text()}, notes=notes + _notes(outgoing))
 
 
 def _stamp(time: datetime) -> str:

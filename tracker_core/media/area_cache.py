@@ -70,11 +70,8 @@ class AreaClip(Clip):
         return cached
 
     def _read(self, index: int) -> Frame:
-        with suppress(OSError, ValueError):
-            pixels = np.memmap(
-                self._file(index), np.uint8, "r", shape=(int(self.area.h), int(self.area.w), 3)
-            )
-            return _Inset(self, np.asarray(pixels), cache(partial(self._from_the_scene, index)))
+        if (file := self._file(index)).exists():
+            return _Inset(self, file, cache(partial(self._from_the_scene, index)))
         return self._from_the_scene(index)
 
     def _from_the_scene(self, index: int) -> Frame:
@@ -89,14 +86,18 @@ class AreaClip(Clip):
 
 
 class _Inset(LazyFrame):
-    def __init__(self, clip: AreaClip, pixels: Image, whole: Callable[[], Frame]) -> None:
+    """It maps its file only while a part is copied, since each mapping holds a file descriptor."""
+
+    def __init__(self, clip: AreaClip, file: Path, whole: Callable[[], Frame]) -> None:
         super().__init__(clip.width, clip.height)
-        self._area, self._pixels, self._whole = clip.area, pixels, whole
+        self._area, self._file, self._whole = clip.area, file, whole
 
     def _part(self, top: int, bottom: int, left: int, right: int) -> Image:
         x, y, w, h = map(int, self._area)
         if left >= x and top >= y and right <= x + w and bottom <= y + h:
-            return self._pixels[top - y : bottom - y, left - x : right - x]
+            with suppress(OSError, ValueError):
+                pixels = np.memmap(self._file, np.uint8, "r", shape=(h, w, 3))
+                return np.array(pixels[top - y : bottom - y, left - x : right - x])
         return self._whole()[top:bottom, left:right]
 
 

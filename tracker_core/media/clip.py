@@ -13,6 +13,7 @@ from tracker_core.files import stamp_of
 from tracker_core.geometry import Floats, Frame, Image
 from tracker_core.media.georeference import Georeference
 from tracker_core.media.identity import fingerprint_of
+from tracker_core.media.placement import COLUMNS
 from tracker_core.media.side_files import SideFiles
 from tracker_core.progress import Progress, unwatched
 from tracker_core.wording import counted, listed
@@ -22,6 +23,10 @@ MAX_PIXELS = 400_000_000
 MAX_FRAMES = 1_000_000
 LARGE_PIXELS = 9_000_000
 """From here on a frame is converted only in the parts that are asked for."""
+LEGACY_NOTE = (
+    "its frames are read as when this project was made, to keep its boxes on them; "
+    "a new project would order, choose or orient them differently"
+)
 
 
 class DamagedFrameError(WakelineError):
@@ -38,7 +43,7 @@ class Clip(ABC):
     is_missing = False
     georeference: Georeference | None = None
     """Of frame 0."""
-    placements: Floats = np.empty((0, 7))
+    placements: Floats = np.empty((0, COLUMNS))
     """If frames have places of their own, the rows of `placement.py` for a sample of them."""
     pixel_aspect = 1.0
     """A pixel's width over its height, as it should be shown."""

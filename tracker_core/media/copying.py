@@ -1,6 +1,5 @@
 """Writing a clip's frames as picture files."""
 
-import json
 import os
 import shutil
 from collections import defaultdict
@@ -12,6 +11,7 @@ import cv2
 
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box
+from tracker_core.media.area_facts import AreaFacts
 from tracker_core.media.clip import Clip
 from tracker_core.media.lazy import BlankFrame
 from tracker_core.media.read_ahead import read_ahead
@@ -60,13 +60,10 @@ def write_pictures(
 
 def write_area(clip: Clip, area: Box, folder: Path, progress: Progress) -> list[str]:
     """As a clip of its own, which knows its place in the scene."""
-    names = picture_names(clip, len(clip), "png")
+    # A legacy clip's own names would put its frames in another order.
+    names = picture_names(None if clip.is_legacy else clip, len(clip), "png")
     notes = write_pictures(clip, [(folder / name, frame) for frame, name in enumerate(names)], progress, area)
-    origin = [int(own + more) for own, more in zip(clip.origin, area, strict=False)]
-    place = clip.georeference and clip.georeference.from_corner(area.x, area.y)
-    (folder / FACTS_FILE).write_text(
-        json.dumps({"origin": origin, "times": list(clip.times), "georeference": place})
-    )
+    AreaFacts.of(clip, area, progress).write(folder / FACTS_FILE)
     return notes
 
 

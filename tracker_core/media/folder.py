@@ -1,7 +1,6 @@
 """Still images as a clip: the files of a folder, or the pages of one TIFF."""
 
 import io
-import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -13,15 +12,19 @@ import numpy as np
 
 from tracker_core.errors import WakelineError
 from tracker_core.files import stamp_of
-from tracker_core.geometry import Frame
-from tracker_core.media.clip import Clip, DamagedFrameError, check_size
+from tracker_core.geometry import Floats, Frame
+from tracker_core.media.area_facts import AreaFacts
+from tracker_core.media.clip import LEGACY_NOTE, Clip, DamagedFrameError, check_size
 from tracker_core.media.frame_files import TIFF_SUFFIXES, find_frames
-from tracker_core.media.georeference import Georeference, world_file_of
-from tracker_core.media.side_files import FACTS_FILE, facts_file_of
-from tracker_core.media.stretch import Stretch
+from tracker_core.media.frame_numbers import intervals_of_names
+from tracker_core.media.places import Places
+from tracker_core.media.side_files import facts_file_of
+from tracker_core.media.stretch import Stretch, valid_values
+from tracker_core.media.timing import is_even, spacing_notes
+from tracker_core.progress import Progress, unwatched
 
 if TYPE_CHECKING:
-    from tracker_core.media.tiff import Rendering
+    from tracker_core.media.tiff import Page, Rendering
 
 _SIZE_TOLERANCE = 0.01
 _SMALLEST_TOLERANCE = 4
@@ -29,13 +32,14 @@ _TRIED_FOR_A_FIRST = 20
 
 
 class FolderClip(Clip):
-    """The first frame that can be read sets the size, and the stretch of frames deeper than eight bits."""
+    """The first frame that can be read sets the size."""
 
     kind = "folder"
 
     def __init__(self, path: Path, files: Sequence[Path] = (), pages: Sequence[int] = ()) -> None:
         """`files` names the frames, where they are not all that the folder holds."""
         self._files, notes = (files, []) if files else find_frames(path)
+        self._is_whole_folder = not files
         self._pages, self.damaged = pages, {}
         self._stretch: Stretch | None = None
         self._rendering: Rendering | None = None
@@ -53,8 +57,13 @@ class FolderClip(Clip):
         super().__init__(path, len(self._files), first.shape[1], first.shape[0], fps=None)
         self.notes += notes + (self._rendering.notes if self._rendering else [])
         self.damaged |= damaged
-        self.georeference = self._georeference(self._files[min(self._first)])
-        self._read_facts(self._files[0].with_name(FACTS_FILE))
+        self._read_spacing()
+        self._places = Places(self._files, (self.width, self.height), pages, min(self._first))
+        self.georeference, self.placements = self._places.georeference, self._places.sample()
+        self._sample_is_whole = False
+        self.notes += self._places.notes
+        if facts := facts_file_of(self._files[0]):
+            self._take(AreaFacts.read(facts))
 
     def frame_name(self, index: int) -> str:
         return self._files[index].name
@@ -66,6 +75,22 @@ class FolderClip(Clip):
         facts = facts_file_of(self._files[0])
         return [*super().files(), facts] if facts else super().files()
 
+    def as_legacy(self) -> Clip:
+        if not self._is_whole_folder:
+            return self
+        files, notes = find_frames(self.path, legacy=True)
+        if files == self._files:
+            return self
+        clip = FolderClip(self.path, files)
+        clip.is_legacy = True
+        clip.notes += [*notes, LEGACY_NOTE]
+        return clip
+
+    def placements_of(self, frames: Sequence[int], progress: Progress = unwatched) -> Floats:
+        if self._sample_is_whole or not len(self.placements):
+            return super().placements_of(frames)
+        return self._places.placements_of(frames, progress)
+
     def _picture_files(self) -> Sequence[Path]:
         return [self.path] if self._pages else self._files
 
@@ -75,17 +100,41 @@ class FolderClip(Clip):
         return self._fitted(self._decode(index) if frame is None else frame, self._files[index])
 
     def _decode(self, index: int) -> Frame:
-        file = self._files[index]
-        if file.suffix.lower() not in TIFF_SUFFIXES:
-            pixels = _decode_still(file)
-            if self._stretch is None and pixels.dtype != np.uint8:
-                self._stretch = Stretch.of(pixels)
-            return self._stretch(pixels) if self._stretch else pixels
-        from tracker_core.media import tiff  # GDAL is slow to load.
+        if self._is_tiff(index):
+            from tracker_core.media import tiff  # GDAL is slow to load.
 
-        page = tiff.Page(file, self._pages[index] if self._pages else 0)
+            report = partial(self.damaged.__setitem__, index)
+            return tiff.read_page(*self._page(index), self._stretch_for, report)
+        pixels = _decode_still(self._files[index])
+        stretch = self._stretch_for(pixels.dtype.name)
+        return stretch(pixels) if stretch else pixels
+
+    def _is_tiff(self, index: int) -> bool:
+        return self._files[index].suffix.lower() in TIFF_SUFFIXES
+
+    def _page(self, index: int) -> "tuple[Page, Rendering]":
+        from tracker_core.media import tiff
+
+        page = tiff.Page(self._files[index], self._pages[index] if self._pages else 0)
         self._rendering = self._rendering or tiff.Rendering.of(page)
-        return tiff.read_page(page, self._rendering, partial(self.damaged.__setitem__, index))
+        return page, self._rendering
+
+    def _stretch_for(self, data_type: str) -> Stretch | None:
+        """None for eight bits. It is the same whichever frame is read first."""
+        if data_type == "uint8":
+            return None
+        if self._stretch is None:
+            self._stretch = Stretch.of_clip(len(self._files), self._sample) or Stretch.of_type(data_type)
+        return self._stretch
+
+    def _sample(self, index: int) -> np.ndarray:
+        try:
+            if not self._is_tiff(index):
+                return valid_values(_decode_still(self._files[index]))
+            page, rendering = self._page(index)
+            return rendering.sample(page)
+        except DamagedFrameError:
+            return np.empty(0)
 
     def _fitted(self, frame: Frame, file: Path) -> Frame:
         """Cut or extend at the bottom and right, so that no pixel moves."""
@@ -100,25 +149,27 @@ class FolderClip(Clip):
         kept = frame[: self.height, : self.width]
         return cv2.copyMakeBorder(kept, 0, max(rows, 0), 0, max(columns, 0), cv2.BORDER_REPLICATE)
 
-    def _georeference(self, first: Path) -> Georeference | None:
-        if first.suffix.lower() not in TIFF_SUFFIXES:
-            return world_file_of(first)
-        from tracker_core.media import tiff
+    def _read_spacing(self) -> None:
+        intervals = intervals_of_names([file.stem for file in self._files])
+        if not is_even(intervals):
+            self.intervals = intervals
+            self.notes += spacing_notes(intervals, "the file names")
 
-        return tiff.georeference_of(first) or world_file_of(first)
-
-    def _read_facts(self, path: Path) -> None:
-        if not path.is_file():
-            return
-        try:
-            facts = json.loads(path.read_bytes())
-            (x, y), times = map(int, facts["origin"]), list(map(float, facts["times"]))
-            self.georeference = Georeference.of_record(facts.get("georeference")) or self.georeference
-        except (OSError, LookupError, TypeError, ValueError, OverflowError) as error:
-            raise WakelineError(f"{path}: is damaged; without it the frames open as a plain clip") from error
-        self.origin = x, y
-        if len(times) == len(self) and times[-1] > 0:
-            self.times, self.fps = times, (len(times) - 1) / times[-1]
+    def _take(self, facts: AreaFacts) -> None:
+        """What is stored for each frame holds only while the folder has all of them."""
+        self.origin, self.pixel_aspect = facts.origin, facts.pixel_aspect
+        self.georeference = facts.georeference or self.georeference
+        if len(facts.times) == len(self) and facts.times[-1] > 0:
+            self.times, self.fps = facts.times, (len(self) - 1) / facts.times[-1]
+        if facts.frames == len(self):
+            self.intervals = facts.intervals
+        if len(facts.placements):
+            if facts.frames != len(self):
+                raise WakelineError(
+                    f"{self.path}: was saved with {facts.frames:,} frames, each with a place of its own, "
+                    f"but now holds {len(self):,}; save the area again"
+                )
+            self.placements, self._sample_is_whole = facts.placements, True
 
 
 class PagedClip(FolderClip):

@@ -1,22 +1,26 @@
 """Telling a folder's frames from the stray files beside them."""
 
-import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from natsort import natsorted, ns
 
 from tracker_core.errors import WakelineError
+from tracker_core.media.frame_numbers import legacy_pattern_of, pattern_of, time_order
+from tracker_core.wording import counted
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
 TIFF_SUFFIXES = frozenset({".tif", ".tiff"})
 FRAME_FOLDERS = "img", "img1", "color", "images"
 """Where benchmarks keep a sequence's frames."""
-_NUMBER = re.compile(r"\d+")
 
 
-def find_frames(folder: Path) -> tuple[list[Path], list[str]]:
-    """The frames in order, and notes on what was left out. A benchmark's subfolder is looked into."""
+def find_frames(folder: Path, *, legacy: bool = False) -> tuple[list[Path], list[str]]:
+    """The frames in order, and notes on what was left out. A benchmark's subfolder is looked into.
+
+    The `legacy` order, which projects of formats 1 to 3 have, knows no signs, decimals or dates.
+    """
     images = max(
         (images_in(each) for each in (folder, *(folder / name for name in FRAME_FOLDERS)) if each.is_dir()),
         key=len,
@@ -24,13 +28,16 @@ def find_frames(folder: Path) -> tuple[list[Path], list[str]]:
     )
     if not images:
         raise WakelineError(f"{folder}: holds no frames (JPEG, PNG, BMP or TIFF files)")
-    frames = _main_sequence(folder, images)
-    notes = []
-    if strays := sorted(set(images) - set(frames)):
-        notes.append(f"left out {len(strays)} image(s) not named like the frames, such as {strays[0].name}")
-    if missing := _missing_numbers(frames):
-        notes.append(f"the file names skip {missing} number(s); frames are counted without gaps")
-    return frames, notes
+    frames = _main_sequence(folder, images, legacy_pattern_of if legacy else pattern_of)
+    if frames is None:
+        return images, []
+    if not legacy:
+        frames = [frames[index] for index in time_order([path.stem for path in frames])]
+    if len(frames) == len(images):
+        return frames, []
+    strays = sorted(set(images) - set(frames))
+    count = counted(len(strays), "image")
+    return frames, [f"left out {count} not named like the frames, such as {strays[0].name}"]
 
 
 def images_in(folder: Path) -> list[Path]:
@@ -43,14 +50,14 @@ def images_in(folder: Path) -> list[Path]:
     return natsorted(files, key=lambda path: (path.stem, path.suffix), alg=ns.IGNORECASE)
 
 
-def _main_sequence(folder: Path, images: list[Path]) -> list[Path]:
-    """The largest family of names that differ only in their numbers."""
+def _main_sequence(folder: Path, images: list[Path], pattern: Callable[[str], str]) -> list[Path] | None:
+    """The largest family of names that differ only in their numbers. None if there is no numbering."""
     families: dict[str, list[Path]] = defaultdict(list)
     for path in images:
-        families[_NUMBER.sub("#", path.stem.lower())].append(path)
+        families[pattern(path.stem)].append(path)
     largest, *others = sorted(families.values(), key=len, reverse=True)
     if len(largest) == 1 or len(largest) < len(others):
-        return images  # No numbering to go by.
+        return None
     # Of two files with one name, the frame is the one in the usual format.
     usual = Counter(path.suffix.lower() for path in largest)
     chosen = {path.stem: path for path in sorted(largest, key=lambda path: usual[path.suffix.lower()])}
@@ -62,10 +69,3 @@ def _main_sequence(folder: Path, images: list[Path]) -> list[Path]:
             f"{others[0][0].name}; move one to another folder"
         )
     return largest
-
-
-def _missing_numbers(frames: list[Path]) -> int:
-    first, last = (_NUMBER.findall(path.stem) for path in (frames[0], frames[-1]))
-    if len(first) != 1 or len(last) != 1:
-        return 0
-    return max(int(last[0]) - int(first[0]) + 1 - len(frames), 0)

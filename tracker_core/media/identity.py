@@ -5,10 +5,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from tracker_core.errors import WakelineError
 from tracker_core.media.frame_files import find_frames
+from tracker_core.media.sampling import evenly_spaced
 from tracker_core.media.side_files import SideFiles, facts_file_of
 
 _SAMPLED_FILES = 16
@@ -51,11 +50,6 @@ def content_key(path: Path, files: Sequence[Path] = ()) -> str:
     if is_folder and (facts := facts_file_of(pictures[0])):
         key.update(_whole_digest(facts))
     return key.hexdigest()
-
-
-def evenly_spaced(length: int, most: int) -> list[int]:
-    """Up to `most` indices of a sequence, from its first to its last."""
-    return [round(index) for index in np.linspace(0, length - 1, min(length, most)).tolist()]
 
 
 def _sampled_digest(file: Path, budget: int) -> str:

@@ -1,7 +1,7 @@
 """Frames too large to convert whole. Only the parts that are asked for become pixels."""
 
 from abc import ABC, abstractmethod
-from typing import IO
+from typing import IO, NamedTuple
 
 import cv2
 import numpy as np
@@ -54,15 +54,12 @@ class YuvFrame(LazyFrame):
         ]
         return YuvFrame([_half(self._planes[0][: 2 * height, : 2 * width]), *map(_half, even)], self._to_bgr)
 
-    def spilled(self, file: IO[bytes]) -> "YuvFrame":
-        """The same frame, kept in a file instead of in memory."""
-        planes = []
+    def spill(self, file: IO[bytes]) -> "SpilledFrame":
+        """Append its planes to a file, so that the memory can be freed."""
+        start = file.tell()
         for plane in self._planes:
-            start = file.seek(0, 2)
             file.write(np.ascontiguousarray(plane).data)
-            file.flush()
-            planes.append(np.asarray(np.memmap(file, np.uint8, "r", start, plane.shape)))
-        return YuvFrame(planes, self._to_bgr)
+        return SpilledFrame(start, [plane.shape for plane in self._planes], self._to_bgr)
 
     def _part(self, top: int, bottom: int, left: int, right: int) -> Image:
         result = np.empty((bottom - top, right - left, 3), np.uint8)
@@ -83,6 +80,22 @@ class YuvFrame(LazyFrame):
             merged = cv2.merge([self._planes[0][start:stop, left:right], *cut])
             cv2.transform(merged, self._to_bgr, result[start - top : stop - top])
         return result
+
+
+class SpilledFrame(NamedTuple):
+    """Where a YuvFrame lies in a file."""
+
+    start: int
+    shapes: list[tuple[int, ...]]
+    to_bgr: np.ndarray
+
+    def within(self, contents: np.ndarray) -> YuvFrame:
+        """The frame, as a view of the file's bytes."""
+        planes, start = [], self.start
+        for rows, columns in self.shapes:
+            planes.append(contents[start : start + rows * columns].reshape(rows, columns))
+            start += rows * columns
+        return YuvFrame(planes, self.to_bgr)
 
 
 def yuv_to_bgr(red: float, blue: float, *, full_range: bool) -> np.ndarray:

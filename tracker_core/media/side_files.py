@@ -8,6 +8,7 @@ from pathlib import Path
 
 FACTS_FILE = "wakeline-clip.json"
 """Beside the frames of an area that was saved as a clip: its place in the scene, and its frames' times."""
+_PLAIN_ENDINGS: tuple[str, ...] = "_rpc.txt", ".rpb", ".rpc", ".tab", ".prj"
 _SIDE_FILE = re.compile(
     r"(.+?)(\.aux\.xml|_rpc\.txt|\.rpb|\.rpc|\.tab|\.prj|\.wld|\.\w{2,4}w)", re.IGNORECASE
 )
@@ -28,7 +29,7 @@ class SideFiles:
         if not listing:
             return {}
         beside = listing.get(picture.stem, {})
-        found = {end: beside[end] for end in ("_rpc.txt", ".rpb", ".rpc", ".tab", ".prj") if end in beside}
+        found = {ending: beside[ending] for ending in _PLAIN_ENDINGS if ending in beside}
         kind = picture.suffix[1:].lower()
         for ending in (f".{kind[:1]}{kind[-1:]}w", f".{kind}w", ".wld"):
             if ending in beside:

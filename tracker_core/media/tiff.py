@@ -4,6 +4,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +13,13 @@ import numpy as np
 import rasterio
 from rasterio.enums import ColorInterp
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
-from rasterio.transform import from_gcps
 from rasterio.windows import Window
 
 from tracker_core.cores import usable_cores
 from tracker_core.geometry import Frame, Image
 from tracker_core.media.clip import LARGE_PIXELS, DamagedFrameError, check_size
-from tracker_core.media.georeference import Georeference
 from tracker_core.media.lazy import LazyFrame
-from tracker_core.media.stretch import Stretch
+from tracker_core.media.stretch import Stretch, valid_values
 
 _TILE, _STRIP = 256, 1024
 _SAMPLED_WHOLE, _SAMPLES, _SAMPLE = 4_000_000, 6, 128
@@ -38,7 +37,7 @@ class Page(NamedTuple):
     @contextmanager
     def opened(self, threads: int = 1) -> Iterator[rasterio.DatasetReader]:
         # Only the TIFF driver: GDAL would follow a virtual raster dressed as one to other files or hosts.
-        name = f"GTIFF_DIR:{self.number}:" * bool(self.number) + str(self.file.absolute())
+        name = f"GTIFF_DIR:{self.number}:{self.file.absolute()}" if self.number else str(self.file.absolute())
         try:
             with (
                 rasterio.Env(**_SETTINGS, GDAL_NUM_THREADS=threads),
@@ -47,7 +46,7 @@ class Page(NamedTuple):
                 check_size(self.file, dataset.width, dataset.height)
                 yield dataset
         except (RasterioError, UnicodeError) as error:
-            where = f"page {self.number} " * bool(self.number)
+            where = f"page {self.number} " if self.number else ""
             raise DamagedFrameError(f"{self.file}: {where}is damaged or not an image") from error
 
 
@@ -56,64 +55,60 @@ def pages_of(file: Path) -> list[Page]:
         return [Page(file, int(name.split(":")[1])) for name in dataset.subdatasets] or [Page(file)]
 
 
-def georeference_of(file: Path) -> Georeference | None:
-    with Page(file).opened() as dataset:
-        points, their_crs = dataset.gcps
-        if dataset.crs and not dataset.transform.is_identity:
-            return Georeference(tuple(dataset.transform)[:6], dataset.crs.to_wkt(), "its GeoTIFF tags")
-        if len(points) > 2 and their_crs:
-            return Georeference(
-                tuple(from_gcps(points))[:6], their_crs.to_wkt(), "the tie points of its GeoTIFF tags"
-            )
-    return None
-
-
 class Rendering(NamedTuple):
-    """How the bands of a clip's first frame become a picture."""
+    """How the bands of a clip's frames become a picture."""
 
     bands: list[int]
     """Blue, green and red; or one for grey."""
-    stretch: Stretch
     notes: list[str]
 
     @classmethod
     def of(cls, page: Page) -> "Rendering":
         with page.opened() as dataset:
-            meanings, notes = list(dataset.colorinterp), []
-            if {ColorInterp.red, ColorInterp.green, ColorInterp.blue} <= set(meanings):
-                bands = [
-                    meanings.index(each) + 1
-                    for each in (ColorInterp.blue, ColorInterp.green, ColorInterp.red)
-                ]
-            elif dataset.count < 3:
-                bands = [1]
-            else:
-                # Satellites number their bands by wavelength, and cameras begin with red.
-                bands = [1, 2, 3] if dataset.count > 3 else [3, 2, 1]
-                notes = [
-                    f"its {dataset.count} bands have no colours; {bands[2]}, {bands[1]} and {bands[0]} "
-                    f"are shown as red, green and blue"
-                ]
-            if dataset.dtypes[0] == "uint8":
-                return cls(bands, Stretch(), notes)
-            sample = np.hstack([_bands_last(dataset, bands, window) for window in _sample_windows(dataset)])
-            return cls(bands, Stretch.of(sample, dataset.nodata), notes)
-
-    def read(self, dataset: rasterio.DatasetReader, window: Window) -> Image:
-        pixels = self.stretch(
-            _bands_last(dataset, self.bands if dataset.count >= max(self.bands) else [1], window)
+            meanings, count = list(dataset.colorinterp), dataset.count
+        colours = ColorInterp.blue, ColorInterp.green, ColorInterp.red
+        if set(colours) <= set(meanings):
+            return cls([meanings.index(colour) + 1 for colour in colours], [])
+        if count < 3:
+            return cls([1], [])
+        # Satellites number their bands by wavelength, and cameras begin with red.
+        blue, green, red = (1, 2, 3) if count > 3 else (3, 2, 1)
+        note = (
+            f"its {count} bands have no colours; {red}, {green} and {blue} are shown as red, green and blue"
         )
+        return cls([blue, green, red], [note])
+
+    def sample(self, page: Page) -> np.ndarray:
+        """The page's `valid_values`."""
+        with page.opened() as dataset:
+            parts = [self._bands(dataset, window) for window in _sample_windows(dataset)]
+            return valid_values(np.hstack(parts), dataset.nodata)
+
+    def read(self, dataset: rasterio.DatasetReader, window: Window, stretch: Stretch | None) -> Image:
+        pixels = self._bands(dataset, window)
+        if stretch:
+            pixels = stretch(pixels)
         if dataset.colorinterp[0] == ColorInterp.palette:
             colours = dataset.colormap(1)
             return np.array([colours.get(value, (0, 0, 0))[2::-1] for value in range(256)], np.uint8)[pixels]
         return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
 
+    def _bands(self, dataset: rasterio.DatasetReader, window: Window) -> np.ndarray:
+        return _bands_last(dataset, self.bands if dataset.count >= max(self.bands) else [1], window)
 
-def read_page(page: Page, rendering: Rendering, report: Callable[[DamagedFrameError], None]) -> Frame:
+
+def read_page(
+    page: Page,
+    rendering: Rendering,
+    stretch_for: Callable[[str], Stretch | None],
+    report: Callable[[DamagedFrameError], None],
+) -> Frame:
+    """`stretch_for` is given the name of the page's data type."""
     with page.opened() as dataset:
+        read = partial(rendering.read, stretch=stretch_for(dataset.dtypes[0]))
         if dataset.width * dataset.height > LARGE_PIXELS:
-            return TiffFrame(page, dataset.width, dataset.height, rendering, report)
-        return rendering.read(dataset, Window(0, 0, dataset.width, dataset.height))
+            return TiffFrame(page, dataset.width, dataset.height, read, report)
+        return read(dataset, Window(0, 0, dataset.width, dataset.height))
 
 
 class TiffFrame(LazyFrame):
@@ -124,10 +119,10 @@ class TiffFrame(LazyFrame):
         page: Page,
         width: int,
         height: int,
-        rendering: Rendering,
+        read: Callable[[rasterio.DatasetReader, Window], Image],
         report: Callable[[DamagedFrameError], None],
     ) -> None:
-        self._page, self._rendering, self._report = page, rendering, report
+        self._page, self._read_window, self._report = page, read, report
         self._tiles: dict[tuple[int, int], Image] = {}
         self._whole: Image | None = None
         self._lock = threading.Lock()
@@ -166,7 +161,7 @@ class TiffFrame(LazyFrame):
     def _read(self, dataset: rasterio.DatasetReader, top: int, left: int, rows: int, columns: int) -> Image:
         rows, columns = min(rows, self.shape[0] - top), min(columns, self.shape[1] - left)
         try:
-            return self._rendering.read(dataset, Window(left, top, columns, rows))
+            return self._read_window(dataset, Window(left, top, columns, rows))
         except RasterioError:
             self._report(DamagedFrameError(f"{self._page.file}: is damaged in part"))
             return np.zeros((rows, columns, 3), np.uint8)

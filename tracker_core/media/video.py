@@ -11,19 +11,21 @@ from typing import Self
 
 import cv2
 import numpy as np
-from av.container import InputContainer
 
 from tracker_core.errors import WakelineError
 from tracker_core.files import cache_folder, make_folder
 from tracker_core.geometry import Frame, Image
-from tracker_core.media.clip import Clip, DamagedFrameError
-from tracker_core.media.georeference import world_file_of
-from tracker_core.media.lazy import YuvFrame, yuv_to_bgr
+from tracker_core.media.clip import LEGACY_NOTE, Clip, DamagedFrameError
+from tracker_core.media.lazy import SpilledFrame, YuvFrame, yuv_to_bgr
 from tracker_core.media.memory import return_freed_memory
+from tracker_core.media.orientation import Orientation
+from tracker_core.media.places import Places
 from tracker_core.media.pyav import av
-from tracker_core.media.stretch import Stretch
+from tracker_core.media.stretch import Stretch, valid_values
+from tracker_core.media.timing import intervals_of_times, spacing_notes
 from tracker_core.media.turns import Turns
-from tracker_core.media.video_index import VideoIndex, decode, open_container
+from tracker_core.media.video_index import Keyframe, VideoIndex
+from tracker_core.media.video_stream import VideoSource
 
 _BACKWARD_BLOCK_BYTES = 256 * 2**20
 _SPILLED_BLOCK_BYTES = 6 * 2**30
@@ -31,6 +33,7 @@ _SPILLED_BLOCK_BYTES = 6 * 2**30
 _LUMA_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)}
 """Of red and blue, by FFmpeg's number for BT.709 and BT.2020. Anything else is BT.601."""
 _FULL_RANGE = 2
+_TRIED_KEYFRAMES = 3
 
 
 class VideoClip(Clip):
@@ -38,26 +41,44 @@ class VideoClip(Clip):
 
     kind = "video"
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._container: InputContainer | None = None
+    def __init__(self, path: Path, *, legacy: bool = False) -> None:
+        self.path, self.is_legacy = path, legacy
+        self._source: VideoSource | None = None
         self._decoded: Iterator[tuple[int, av.VideoFrame]] = iter(())
         self._next: int | None = None
         self._turns, self._waits_its_turn, self._is_streaming = Turns(), False, False
         with self._naming_errors():
-            self._index, first = VideoIndex.of(path)
+            self._index, first = VideoIndex.of(path, legacy=legacy)
         self.times = times = self._index.times
         if not times or first is None:
             raise WakelineError(f"{path}: holds no frame that can be decoded")
         self._first = {0: first}
         """Kept for whichever reader asks first, who is spared decoding it again."""
-        self._stretch = Stretch.of(_deep_grey(first)) if _is_deep_grey(first) else None
-        self._stored_size, self._quarter_turns = (first.width, first.height), round(first.rotation / 90) % 4
-        width, height = self._stored_size[:: -1 if self._quarter_turns % 2 else 1]
+        self._stored_size = width, height = first.width, first.height
+        self._orientation = Orientation.of_rotation(first) if legacy else Orientation.of(first)
+        self._is_mirrored = self._orientation != Orientation.of_rotation(first)
+        self.pixel_aspect = self._index.pixel_aspect
+        if self._orientation.transposes:
+            width, height = height, width
+            self.pixel_aspect = 1 / self.pixel_aspect
         fps = (len(times) - 1) / times[-1] if times[-1] else self._index.nominal_fps
         super().__init__(path, len(times), width, height, fps)
-        self.notes += self._index.notes
-        self.georeference = world_file_of(path)
+        self._stretch = self._find_stretch() if _is_deep_grey(first) else None
+        places = Places([path], (width, height))
+        self.georeference = places.georeference
+        self.notes += self._index.notes + spacing_notes(intervals_of_times(times), "the timestamps")
+        self.notes += places.notes
+
+    def as_legacy(self) -> Clip:
+        if self.is_legacy or not (self._index.stream or self._index.parts or self._is_mirrored):
+            return self
+        clip = VideoClip(self.path, legacy=True)
+        only_runs_forward = all(part.shift <= 0 for part in self._index.parts)
+        has_same_order = only_runs_forward or clip._index.frame_of_stamp is None
+        if has_same_order and len(clip) == len(self) and not (self._index.stream or self._is_mirrored):
+            return self
+        clip.notes.append(LEGACY_NOTE)
+        return clip
 
     def views(self, indices: range) -> Iterator[Frame | None]:
         self._is_streaming = True
@@ -75,7 +96,8 @@ class VideoClip(Clip):
 
     def reader(self, *, urgent: bool = False) -> Self:
         twin = copy.copy(self)
-        twin._container, twin._waits_its_turn = None, self.is_large and not urgent
+        twin._source = None
+        twin._waits_its_turn = self.is_large and not urgent
         twin.close()
         return twin
 
@@ -87,11 +109,23 @@ class VideoClip(Clip):
     def _picture_files(self) -> list[Path]:
         return [self.path]
 
+    def _find_stretch(self) -> Stretch:
+        def sample(index: int) -> np.ndarray:
+            try:
+                return valid_values(_deep_grey(self._first.get(index) or self._decode(index)))
+            except DamagedFrameError:
+                return np.empty(0)
+
+        try:
+            return Stretch.of_clip(len(self), sample) or Stretch.of_type("uint16")
+        finally:
+            self._close_decoder()
+
     def _close_decoder(self) -> None:
         self._decoded, self._next = iter(()), None
-        if self._container is not None:
-            self._container.close()
-            self._container = None
+        if self._source is not None:
+            self._source.close()
+            self._source = None
             if self.is_large:
                 return_freed_memory()
 
@@ -100,21 +134,20 @@ class VideoClip(Clip):
         self._first.clear()
         if frame.is_corrupt:
             self.damaged[index] = DamagedFrameError(f"{self.path}: frame {index} is damaged in part")
-        is_plain = (frame.width, frame.height) == (width, height) and not self._quarter_turns
+        is_plain = (frame.width, frame.height) == (width, height) and not any(self._orientation)
         if self.is_large and is_plain and frame.format.name in ("yuv420p", "yuvj420p"):
             return _as_it_lies(frame)
         if self._stretch:
             image = cv2.cvtColor(self._stretch(_deep_grey(frame.reformat(width, height))), cv2.COLOR_GRAY2BGR)
         else:
             image = frame.to_ndarray(width=width, height=height, format="bgr24")
-        return np.ascontiguousarray(np.rot90(image, self._quarter_turns))
+        return self._orientation.apply(image)
 
     def _decode(self, index: int) -> av.VideoFrame:
         with self._in_turn(), self._naming_errors():
-            keyframes = self._index.keyframes[
-                : bisect_right(self._index.keyframes, index, key=lambda k: k[0])
-            ]
-            nearest = keyframes[-1][0] if keyframes else 0
+            count = bisect_right(self._index.keyframes, index, key=lambda keyframe: keyframe.frame)
+            keyframes = self._index.keyframes[max(count - _TRIED_KEYFRAMES, 0) : count]
+            nearest = keyframes[-1].frame if keyframes else 0
             if self._next is None or not nearest <= self._next <= index:
                 self._seek(index, keyframes)
             self._next = None
@@ -127,28 +160,28 @@ class VideoClip(Clip):
                     break
         raise DamagedFrameError(f"{self.path}: frame {index} is damaged and cannot be decoded")
 
-    def _seek(self, index: int, keyframes: list[tuple[int, int]]) -> None:
+    def _seek(self, index: int, keyframes: list[Keyframe]) -> None:
         """Some containers overshoot: try the keyframes before, and in the end the start of the file."""
-        for frame, timestamp in reversed(keyframes[-3:]):
-            if frame == 0:
+        for keyframe in reversed(keyframes):
+            if keyframe.frame == 0:
                 break
-            self._container = self._container or open_container(self.path)
-            self._container.seek(timestamp, stream=self._container.streams.video[0])
-            decoded = self._numbered(self._container)
+            self._source = self._source or VideoSource(self.path, self._index.stream)
+            self._index.seek(self._source, keyframe)
+            decoded = self._numbered(self._source)
             # What comes out before a keyframe was decoded without its references.
             first = next((found for found in decoded if found[1].key_frame), None)
             if first is not None and first[0] <= index:
                 self._decoded = chain([first], decoded)
                 return
         self._close_decoder()
-        self._container = open_container(self.path)
-        self._decoded = self._numbered(self._container)
+        self._source = VideoSource(self.path, self._index.stream)
+        self._decoded = self._numbered(self._source)
 
-    def _numbered(self, container: InputContainer) -> Iterator[tuple[int, av.VideoFrame]]:
-        frame_of = self._index.frame_of_stamp
+    def _numbered(self, source: VideoSource) -> Iterator[tuple[int, av.VideoFrame]]:
+        frame_of, frames = self._index.frame_of_stamp, self._index.decode(source)
         if frame_of is None:
-            return enumerate(decode(container))
-        return ((frame_of[frame.pts], frame) for frame in decode(container) if frame.pts in frame_of)
+            return enumerate(frames)
+        return ((frame_of[frame.pts], frame) for frame in frames if frame.pts in frame_of)
 
     @contextmanager
     def _in_turn(self) -> Iterator[None]:
@@ -183,14 +216,18 @@ def _as_it_lies(frame: av.VideoFrame) -> YuvFrame:
 
 
 def _spilled(frames: Iterator[Frame | None]) -> list[Frame | None]:
+    """The frames share one mapping of one file, since each mapping holds a file descriptor."""
     make_folder(folder := cache_folder("backward"))
     try:
         with tempfile.TemporaryFile(dir=folder) as file:
-            return [frame.spilled(file) if isinstance(frame, YuvFrame) else frame for frame in frames]
+            kept = [frame.spill(file) if isinstance(frame, YuvFrame) else frame for frame in frames]
+            file.flush()
+            contents = np.asarray(np.memmap(file, np.uint8, "r")) if file.tell() else np.empty(0, np.uint8)
     except OSError as error:
         raise WakelineError(
             f"{folder}: going backward through a large video needs 3 GiB here: {error.strerror}"
         ) from error
+    return [each.within(contents) if isinstance(each, SpilledFrame) else each for each in kept]
 
 
 def _is_deep_grey(frame: av.VideoFrame) -> bool:

@@ -1,126 +1,198 @@
 """Which frames a video holds, in what order, and where decoding can begin."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-from av.container import InputContainer
+import numpy as np
 
-from tracker_core.cores import usable_cores
-from tracker_core.errors import WakelineError
 from tracker_core.media.clip import LARGE_PIXELS, check_length, check_size
 from tracker_core.media.pyav import av
+from tracker_core.media.video_stream import VideoSource, best_stream, decoded
+from tracker_core.wording import counted
 
 _FALLBACK_FPS = 25
-_MOST_THREADS, _THREADS_FOR_LARGE = 8, 2
-"""Each holds a few whole frames."""
+_LONGEST_GAP_SECONDS = 10
+"""In a format whose clock may jump, a longer gap is a jump. It is FFmpeg's `dts_delta_threshold`."""
+_LONGEST_GAP_STEPS = 20
+"""Nor is a gap a jump unless it is this many usual steps long, as time-lapses have long steps."""
+
+
+class Keyframe(NamedTuple):
+    frame: int
+    target: int
+    """What to seek to: a timestamp, or a byte of the file if its clock jumps."""
+
+
+class _Packet(NamedTuple):
+    pts: int | None
+    dts: int | None
+    position: int
+    """Its byte in the file, or that of the last packet which had one."""
+    is_keyframe: bool
+
+
+class _Part(NamedTuple):
+    """A stretch of the file, from a jump of its clock to the next."""
+
+    position: int
+    shift: int
+    """Added to its timestamps, so that they go on from those of the part before."""
 
 
 @dataclass(frozen=True)
 class VideoIndex:
-    times: list[float]
-    """Seconds from frame 0 to each frame."""
-    frame_of_stamp: dict[int, int] | None
-    """None when stamps are missing or repeat, as in raw or joined streams: frames are then counted."""
-    keyframes: list[tuple[int, int]]
-    """Frame, and the timestamp to seek to for it, in order."""
+    stream: int
+    """Its number among the file's video streams."""
     nominal_fps: float
+    pixel_aspect: float
     notes: list[str]
+    parts: list[_Part] = field(default_factory=list)
+    """Empty unless the clock jumps, as where recordings were joined."""
+    times: list[float] = field(default_factory=list)
+    """Seconds from frame 0 to each frame."""
+    frame_of_stamp: dict[int, int] | None = None
+    """None when stamps are missing or repeat, as in raw streams: frames are then counted."""
+    keyframes: list[Keyframe] = field(default_factory=list)
 
     @classmethod
-    def of(cls, path: Path) -> "tuple[VideoIndex, av.VideoFrame | None]":
-        """With its first frame, if that was decoded on the way."""
-        stamps: list[int | None] = []
-        seek_points, first, notes = {}, None, []
-        with open_container(path) as container:
-            stream = container.streams.video[0]
-            decoder = stream.codec_context
-            check_size(path, decoder.width, decoder.height)
-            fps, tick = float(stream.guessed_rate or _FALLBACK_FPS), float(stream.time_base or 0)
+    def of(cls, path: Path, *, legacy: bool = False) -> "tuple[VideoIndex, av.VideoFrame | None]":
+        """With its first frame, if that was decoded on the way.
+
+        The `legacy` index is of the first stream, in order of timestamp even where the clock jumps.
+        """
+        number = 0 if legacy else best_stream(path)
+        with closing(VideoSource(path, number)) as source:
+            stream, kind = source.stream, source.container.format
+            check_size(path, stream.codec_context.width, stream.codec_context.height)
             # AVI stores no presentation times, so with B-frames only decoding shows the order.
-            reordered = container.format.name == "avi" and bool(decoder.has_b_frames)
-            # Whole frames on several threads would delay the first by as many.
-            decoder.thread_type, discarded = "SLICE", 0
-            # An MP4 states its start, which can prove that the first packet is the first frame.
-            is_hurried = decoder.width * decoder.height > LARGE_PIXELS and "mp4" in container.format.name
-            for packet in _packets(container):
-                discarded += packet.is_discard
-                if packet.size and not packet.is_discard:
-                    stamps.append(_stamp(packet))
-                    check_length(path, len(stamps))
-                    if packet.is_keyframe:
-                        seek_points[stamps[-1]] = packet.pts if packet.dts is None else packet.dts
-                if (
-                    not first
-                    and not (first := next(iter(_decoded(packet)), None))
-                    and is_hurried
-                    and stamps == [stream.start_time]
-                ):
-                    first = _flushed(decoder)
-            if container.format.name != "avi" and stream.frames > len(stamps) + discarded + 1:
-                notes.append(
-                    f"it is cut short: only {len(stamps):,} of its {stream.frames:,} frames are there"
-                )
-        known = sorted({stamp for stamp in stamps if stamp is not None})
-        if len(known) < len(stamps) or reordered:
-            with open_container(path) as container:
-                decoded = [frame.pts for frame in decode(container)]
-            if len(known) < len(stamps):
-                return cls([index / fps for index in range(len(decoded))], None, [], fps, notes), first
-            order = [stamp for stamp in decoded if stamp is not None]
+            is_reordered = kind.name == "avi" and bool(stream.codec_context.has_b_frames)
+            packets, first, notes = _scan(path, source)
+            fps, tick = float(stream.guessed_rate or _FALLBACK_FPS), float(stream.time_base or 0)
+            aspect = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1
+            may_jump = bool(kind.flags & av.format.Flags.ts_discont.value)
+            if (streams := len(source.container.streams.video)) > 1:
+                notes.append(f"it has {streams} video streams, of which number {number + 1} is read")
+        parts = _parts(packets, tick) if may_jump and not legacy else []
+        if parts:
+            jumps = counted(len(parts) - 1, "place")
+            notes.append(f"its clock jumps in {jumps}; the frames there are taken as consecutive")
+        index = cls(number, fps, float(aspect), notes, parts)
+        return index._with_frames(path, packets, first, tick, is_reordered=is_reordered), first
+
+    def decode(self, source: VideoSource) -> Iterator[av.VideoFrame]:
+        """Frames from where the source stands, each with its stamp as `pts`."""
+        position = 0
+        for packet in source.packets():
+            if self.parts and packet.pts is not None:
+                position = _position(packet, position)
+                packet.pts += self._shift_at(position)
+            yield from decoded(packet)
+
+    def seek(self, source: VideoSource, keyframe: Keyframe) -> None:
+        source.container.seek(keyframe.target, stream=source.stream, unsupported_byte_offset=bool(self.parts))
+
+    def _with_frames(
+        self,
+        path: Path,
+        packets: list[_Packet],
+        first: av.VideoFrame | None,
+        tick: float,
+        *,
+        is_reordered: bool,
+    ) -> "VideoIndex":
+        by_stamp = {p.pts + self._shift_at(p.position): p for p in packets if p.pts is not None}
+        notes = list(self.notes)
+        if len(by_stamp) < len(packets):
+            count = len(self._decoded_stamps(path))
+            return replace(self, times=[frame / self.nominal_fps for frame in range(count)])
+        if is_reordered:
+            order = [stamp for stamp in self._decoded_stamps(path) if stamp is not None]
         else:
             # A recording may begin with frames whose keyframe was cut off.
-            order = [stamp for stamp in known if first and first.pts is not None and stamp >= first.pts]
-            notes += [f"its first {len(known) - len(order)} frame(s) cannot be decoded"] * (
-                0 < len(order) < len(known)
-            )
-        frame_of = {stamp: index for index, stamp in enumerate(order)}
-        keyframes = [(frame_of[stamp], to) for stamp in order if (to := seek_points.get(stamp)) is not None]
-        times = sorted(order)
-        return cls([(stamp - times[0]) * tick for stamp in times], frame_of, keyframes, fps, notes), first
+            start = None if first is None else first.pts
+            order = [stamp for stamp in sorted(by_stamp) if start is not None and stamp >= start]
+            if 0 < len(order) < len(by_stamp):
+                notes.append(f"its first {counted(len(by_stamp) - len(order), 'frame')} cannot be decoded")
+        keyframes = []
+        for frame, stamp in enumerate(order):
+            packet = by_stamp.get(stamp)
+            if packet and packet.is_keyframe:
+                timestamp = stamp if packet.dts is None else packet.dts
+                keyframes.append(Keyframe(frame, packet.position if self.parts else timestamp))
+        stamps = sorted(order)
+        return replace(
+            self,
+            notes=notes,
+            times=[(stamp - stamps[0]) * tick for stamp in stamps],
+            frame_of_stamp={stamp: frame for frame, stamp in enumerate(order)},
+            keyframes=keyframes,
+        )
+
+    def _decoded_stamps(self, path: Path) -> list[int | None]:
+        with closing(VideoSource(path, self.stream)) as source:
+            return [frame.pts for frame in self.decode(source)]
+
+    def _shift_at(self, position: int) -> int:
+        if not self.parts:
+            return 0
+        return self.parts[bisect_right(self.parts, position, key=lambda part: part.position) - 1].shift
 
 
-def open_container(path: Path) -> InputContainer:
-    # The file protocol only: a playlist dressed as a video must not make us fetch anything.
-    options = {"protocol_whitelist": "file"}
-    if path.suffix.lower() in (".mp4", ".m4v", ".mov"):
-        options["skip_frame"] = "all"  # Their headers say all that probing would decode a frame to learn.
-    container = av.open(f"file:{path.absolute()}", options=options)
-    # FFmpeg would show any long text file as a video of a terminal.
-    if not container.streams.video or container.format.name == "tty":
-        container.close()
-        raise WakelineError(f"{path}: holds no video")
-    if not (decoder := container.streams.video[0].codec_context):
-        container.close()
-        raise WakelineError(f"{path}: cannot be read as a video: there is no decoder for its codec")
-    is_large = decoder.width * decoder.height > LARGE_PIXELS
-    decoder.options, decoder.thread_type = {}, "AUTO"
-    decoder.thread_count = min(usable_cores(), _THREADS_FOR_LARGE if is_large else _MOST_THREADS)
-    return container
+def _scan(path: Path, source: VideoSource) -> tuple[list[_Packet], av.VideoFrame | None, list[str]]:
+    """The packets in the file's order, the first frame that can be decoded, and notes."""
+    stream, kind = source.stream, source.container.format.name
+    decoder = stream.codec_context
+    decoder.thread_type = "SLICE"  # Whole frames on several threads would delay the first by as many.
+    # An MP4 states its start, which can prove that the first packet is the first frame.
+    may_flush = decoder.width * decoder.height > LARGE_PIXELS and "mp4" in kind
+    packets: list[_Packet] = []
+    first, discarded, position = None, 0, 0
+    for packet in source.packets():
+        position = _position(packet, position)
+        if packet.is_discard:
+            discarded += 1
+        elif packet.size:
+            packets.append(_Packet(packet.pts, packet.dts, position, packet.is_keyframe))
+            check_length(path, len(packets))
+        if first is None:
+            first = next(iter(decoded(packet)), None)
+        if first is None and may_flush and [each.pts for each in packets] == [stream.start_time]:
+            first = _flushed(decoder)
+    if kind != "avi" and stream.frames > len(packets) + discarded + 1:
+        note = f"it is cut short: only {len(packets):,} of its {stream.frames:,} frames are there"
+        return packets, first, [note]
+    return packets, first, []
 
 
-def decode(container: InputContainer) -> Iterator[av.VideoFrame]:
-    """Frames from where the container stands, each with its packet's stamp as `pts`."""
-    for packet in _packets(container):
-        yield from _decoded(packet)
+def _parts(packets: Sequence[_Packet], tick: float) -> list[_Part]:
+    """Splits the file wherever its decoding times run backward or leap ahead. Empty if they never do."""
+    timed = [packet for packet in packets if packet.pts is not None and packet.dts is not None]
+    steps = np.diff([packet.dts or 0 for packet in timed])
+    if not (steps > 0).any():
+        return []
+    usual = round(float(np.median(steps[steps > 0])))
+    longest = max(_LONGEST_GAP_SECONDS / tick, _LONGEST_GAP_STEPS * usual)
+    # A part may also begin a little after the last decoding time, but among the frames still to be shown.
+    shown = np.array([packet.pts for packet in timed])
+    is_early = shown[1:] <= np.maximum.accumulate(shown)[:-1]
+    starts = np.flatnonzero((steps <= 0) | (steps > longest)) + 1
+    if not len(starts):
+        is_keyframe = np.array([packet.is_keyframe for packet in timed[1:]])
+        starts = np.flatnonzero(is_early & is_keyframe) + 1
+    parts = [_Part(0, 0)]
+    for (before, start), (_, stop) in pairwise(pairwise([0, *starts.tolist(), len(timed)])):
+        end = int(shown[before:start].max()) + parts[-1].shift
+        parts.append(_Part(timed[start].position, end + usual - int(shown[start:stop].min())))
+    return parts if len(parts) > 1 else []
 
 
-def _packets(container: InputContainer) -> Iterator[av.Packet]:
-    """As far as the file can be read."""
-    try:
-        yield from container.demux(container.streams.video[0])
-    except (av.InvalidDataError, av.EOFError):
-        end = av.Packet()
-        end.stream = container.streams.video[0]
-        yield end
-
-
-def _decoded(packet: av.Packet) -> list[av.VideoFrame]:
-    packet.pts = _stamp(packet)
-    try:
-        return [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame)]
-    except av.InvalidDataError:
-        return []  # Whoever asks for this frame finds it missing; the later ones may be whole.
+def _position(packet: av.Packet, before: int) -> int:
+    return before if packet.pos is None else packet.pos
 
 
 def _flushed(decoder: av.VideoCodecContext) -> av.VideoFrame | None:
@@ -128,8 +200,3 @@ def _flushed(decoder: av.VideoCodecContext) -> av.VideoFrame | None:
     frames = decoder.decode(None)
     decoder.flush_buffers()
     return frames[0] if frames else None
-
-
-def _stamp(packet: av.Packet) -> int | None:
-    is_avi = packet.stream is not None and packet.stream.container.format.name == "avi"
-    return packet.dts if is_avi or packet.pts is None else packet.pts

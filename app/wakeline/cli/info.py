@@ -15,7 +15,8 @@ def info(
     from tracker_core.library import open_project
 
     project, clip = open_project(source, without_clip=True)
-    fps = project.fps or clip.fps
+    fps = project.rate or clip.fps
+    intervals = float(project.clip.intervals()[-1]) + 1
     facts: dict[str, Any] = {
         "path": str(project.clip.path),
         "kind": clip.kind,
@@ -23,11 +24,13 @@ def info(
         "width": clip.width,
         "height": clip.height,
         "fps": fps and round(fps, 6),
-        "duration_s": fps and round(len(clip) / fps, 6),
+        "duration_s": fps and round(intervals / fps, 6),
         "tracks": len(project.tracks),
+        "pixel_aspect": round(project.clip.pixel_aspect, 6),
+        "georeference": project.clip.georeference and project.clip.georeference.source,
     }
     if as_json:
         print(json.dumps(facts | {"notes": clip.notes}))
         return
     for name, value in [*facts.items(), *(("note", note) for note in clip.notes)]:
-        typer.echo(f"{name:<12}{'unknown' if value is None else value}")
+        typer.echo(f"{name:<14}{'unknown' if value is None else value}")

@@ -125,7 +125,7 @@ class Surveying(QObject):
 
     def _facts(self) -> tuple[object, ...]:
         project = self._document.project
-        return project.fps, project.gsd, project.control_points, project.clip.path
+        return project.fps, project.gsd, project.control_points, project.clip
 
     def _outdate(self) -> None:
         self._is_stale = True

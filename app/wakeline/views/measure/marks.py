@@ -23,7 +23,7 @@ def paint_measures(overlays: Overlays, surveying: Surveying, project: Project, f
     for point in project.control_points:
         overlays.cross_hairs((point.x + drift[0], point.y + drift[1]))
     view = overlays.viewport
-    a_unit = math.hypot(*surveying.scale.usual[:, 0]) / view.zoom
+    a_unit = math.hypot(*surveying.scale.usual[:, 0]) / view.zoom_across
     length, right = (
         round_length(a_unit * _LONGEST_BAR),
         QPointF(view.size.width() - 14, view.size.height() - 12),

@@ -92,15 +92,14 @@ class MeasurePanel(QWidget):
             return
         scale, (length, width) = measured.scale, measured.size
         (name, factor), unit = scale.speed_unit(self._surveying.unit), scale.length_unit
-        lines = [
-            f"Under way at {measured.speed.times(factor)} {name}"
-            if measured.distance.value
-            else "It stands.",
-            *[f"Ran {measured.distance} {unit}, making good {measured.course}°"]
-            * bool(measured.distance.value),
-            f"{length} {unit} long, {width} {unit} wide",
-            *summary.events(measured)[:_MOST_EVENTS],
-        ]
+        lines = ["Stationary"]
+        if measured.distance.value:
+            lines = [
+                f"Under way at {measured.speed.times(factor)} {name}",
+                f"Distance {measured.distance} {unit} · Course {measured.course}°",
+            ]
+        lines.append(f"Length {length} {unit} · Width {width} {unit}")
+        lines += summary.events(measured)[:_MOST_EVENTS]
         if other and (approach := closest_approach(measured, other)):
             lines.append(f"Closest to {other.track.name}: {approach[1]} {unit}, on frame {approach[0]}")
         self.figures.setText("\n".join(lines))

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from tracker_core import library
 from tracker_core.analysis.scale import JILIN_1, Scale
 from tracker_core.errors import WakelineError
+from tracker_core.wording import counted
 from wakeline.views.parts import layouts, theme
 from wakeline.views.parts.notice import Notice
 from wakeline.workspace.document import Document
@@ -29,7 +30,7 @@ class _Form(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(600)
         self.notice, self.form = Notice(), QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignRight)
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
@@ -78,10 +79,10 @@ class ScaleDialog(_Form):
         preset.clicked.connect(lambda: self.gsd.setText(str(JILIN_1)))
         size.addWidget(self.gsd)
         size.addWidget(preset)
-        self.forget = QCheckBox(f"Remove the {len(project.control_points)} control point(s)")
-        self.form.addRow("Metres a pixel", size)
+        self.forget = QCheckBox(f"Remove the {counted(len(project.control_points), 'control point')}")
+        self.form.addRow("Ground sample distance (m/px)", size)
         self.form.addRow("", theme.paragraph(f"If empty: {own.describe_length()}", "caption"))
-        self.form.addRow("Frames shot a second", self.fps)
+        self.form.addRow("Capture rate (fps)", self.fps)
         self.form.addRow("", theme.paragraph(f"If empty: {own.describe_time()}", "caption"))
         self.form.addRow("Time of frame 0", self.start)
         self.form.addRow("", self.forget)
@@ -99,7 +100,7 @@ class ScaleDialog(_Form):
         fps, gsd = _number(self.fps.text()), _number(self.gsd.text())
         if gsd and not (fps or new.rate):
             self.fps.setFocus()
-            raise WakelineError("These frames have no times, so speeds also need the frames shot a second.")
+            raise WakelineError("These frames have no times, so speeds also need the capture rate.")
         library.set_scale(new, fps, gsd, self.start.text().strip())
         names = [
             name

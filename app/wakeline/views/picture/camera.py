@@ -38,9 +38,7 @@ class Camera(QObject):
     @property
     def fitted(self) -> Viewport:
         clip = self._viewer.document.clip
-        return Viewport.fitting(
-            self._viewer.document.area or Box(0, 0, clip.width, clip.height), self._size()
-        )
+        return self._fitting(self._viewer.document.area or Box(0, 0, clip.width, clip.height))
 
     def fit(self) -> None:
         self._chosen = None
@@ -56,7 +54,7 @@ class Camera(QObject):
         self.changed.emit()
 
     def look_at(self, centre: Point, zoom: float | None = None) -> None:
-        self.look(Viewport(zoom or self.viewport.zoom, centre, self._size()))
+        self.look(replace(self.viewport, zoom=zoom or self.viewport.zoom, centre=centre))
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = QPointF(self._size().width() / 2, self._size().height() / 2) if about is None else about
@@ -74,7 +72,7 @@ class Camera(QObject):
         track = self._viewer.track
         if track and (mark := track.nearest_box(self._viewer.shown_frame)) and (box := mark.box):
             side = 4 * max(box.w, box.h) + 60
-            self.look(Viewport.fitting(Box.around(box.centre, side, side), self._size()))
+            self.look(self._fitting(Box.around(box.centre, side, side)))
 
     def set_following(self, follows: bool) -> None:
         if follows == self._follows:
@@ -85,6 +83,9 @@ class Camera(QObject):
             self.zoom_to_selection()
         elif self._chosen:
             self.look_at(self._followed or viewport.centre, viewport.zoom)
+
+    def _fitting(self, box: Box) -> Viewport:
+        return Viewport.fitting(box, self._size(), self._viewer.document.project.clip.pixel_aspect)
 
     @property
     def _anchor(self) -> Point:
@@ -101,7 +102,7 @@ class Camera(QObject):
 
     def _bring_into_view(self, box: Box) -> None:
         side = 1.5 * max(box.w, box.h)
-        largest = Viewport.fitting(Box.around(box.centre, side, side), self._size()).zoom
+        largest = self._fitting(Box.around(box.centre, side, side)).zoom
         self._followed = box.centre if self._follows else None
         self.look_at(box.centre, min(max(self.viewport.zoom, _LEGIBLE / max(box.w, box.h, 4)), largest))
         self.was_led = True

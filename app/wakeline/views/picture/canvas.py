@@ -14,7 +14,7 @@ from wakeline.views.measure.marks import paint_measures, paint_ruler
 from wakeline.views.parts import theme
 from wakeline.views.parts.colours import INK
 from wakeline.views.picture.camera import Camera
-from wakeline.views.picture.gestures import TURN, WHOLE, Drag, grab_area, grip_at, unturned
+from wakeline.views.picture.gestures import TURN, WHOLE, Drag, grab_area, grip_at
 from wakeline.views.picture.magnifier import paint_magnifier
 from wakeline.views.picture.overlays import Overlays
 from wakeline.views.picture.scenery import Guest, Layer, Scenery
@@ -228,7 +228,7 @@ class Canvas(QWidget):
         for track, mark in self.scenery.boxes_in(viewport.area_round(position, 48)):
             assert mark.shape
             outline = viewport.rectangle(mark.shape.box)
-            point = unturned(position, outline, mark.shape.angle)
+            point = viewport.rotation(mark.shape.box.centre, -mark.shape.angle).map(position)
             if track is selected and not track.locked and (grip := grip_at(outline, point)):
                 return Drag(start, track.id, mark.shape, grip)
             if grab_area(outline).contains(point):

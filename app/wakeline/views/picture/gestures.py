@@ -51,11 +51,6 @@ class Drag:
         )
 
 
-def unturned(point: QPointF, outline: QRectF, angle: float) -> QPointF:
-    """Where a point of the canvas would be if a rotated box, and the point with it, were set upright."""
-    return QPointF(*turned((point.x(), point.y()), -angle, (outline.center().x(), outline.center().y())))
-
-
 def grab_area(outline: QRectF) -> QRectF:
     """The box on the canvas, widened so that the smallest can be taken hold of."""
     area = QRectF(0, 0, max(outline.width(), _SMALLEST_GRAB), max(outline.height(), _SMALLEST_GRAB))

@@ -23,10 +23,10 @@ def paint_magnifier(
     width = min(_LARGEST, round(_SHARE * min(canvas.size.width(), canvas.size.height())))
     size = QSizeF(width, width)
     if pointer:
-        view = Viewport(max(_POINTER_ZOOM, 2 * canvas.zoom), pointer, size)
+        view = Viewport(max(_POINTER_ZOOM, 2 * canvas.zoom), pointer, size, canvas.pixel_aspect)
     elif box:
         side = 1.8 * max(box.w, box.h) + 16
-        view = Viewport.fitting(Box.around(box.centre, side, side), size)
+        view = Viewport.fitting(Box.around(box.centre, side, side), size, canvas.pixel_aspect)
     else:
         return
     if not viewer.picture or view.zoom < 1.2 * canvas.zoom:

@@ -70,7 +70,8 @@ class Overlays:
     def prediction(self, trace: Trace) -> None:
         """Where the Kalman filter expects the target, and which way it expects it to go."""
         xx, xy, yy = trace.covariance
-        variances, axes = np.linalg.eigh([[xx, xy], [xy, yy]])
+        aspect = self.viewport.pixel_aspect
+        variances, axes = np.linalg.eigh([[xx * aspect**2, xy * aspect], [xy * aspect, yy]])
         minor, major = (np.sqrt(variances.clip(0)) * _ELLIPSE_SIGMAS * self.viewport.zoom).tolist()
         painter = self._painter
         painter.save()
@@ -120,7 +121,7 @@ class Overlays:
 
     def plain_boxes(self, rows: np.ndarray, colours: list[str]) -> None:
         """One thin line each, for a crowd."""
-        sizes = np.maximum(rows["box"][:, 2:] * self.viewport.zoom + 2, _TOO_SMALL)
+        sizes = np.maximum(rows["box"][:, 2:] * self.viewport.zooms + 2, _TOO_SMALL)
         outlines = boxes_around(self.viewport.all_to_canvas(centres(rows["box"])), sizes)
         alike = defaultdict(list)
         for colour, state, outline in zip(colours, rows["state"].tolist(), outlines.tolist(), strict=True):
@@ -174,21 +175,18 @@ class Overlays:
 
     def _turn_to(self, shape: RotatedBox) -> QRectF:
         """The box's place once the painter has been turned with it."""
-        outline = self.viewport.rectangle(shape.box)
         if shape.angle:
-            self._painter.translate(outline.center())
-            self._painter.rotate(shape.angle)
-            self._painter.translate(-outline.center())
-        return outline
+            self._painter.setTransform(self.viewport.rotation(shape.box.centre, shape.angle), combine=True)
+        return self.viewport.rectangle(shape.box)
 
     def _arrow(self, trace: Trace) -> None:
         """From the edge of the predicted box, as long as the way it will go in `_ARROW_FRAMES`."""
-        (vx, vy), box, zoom = trace.velocity, trace.prediction, self.viewport.zoom
-        speed = math.hypot(vx, vy)
-        if speed * _ARROW_FRAMES * zoom < 6:
+        vx, vy = np.multiply(trace.velocity, self.viewport.zooms).tolist()
+        box, speed = self.viewport.rectangle(trace.prediction), math.hypot(vx, vy)
+        if speed * _ARROW_FRAMES < 6:
             return
-        start = speed * zoom / (2 * max(abs(vx) / box.w, abs(vy) / box.h)) + 3
-        end = start + speed * _ARROW_FRAMES * zoom
+        start = speed / (2 * max(abs(vx) / box.width(), abs(vy) / box.height())) + 3
+        end = start + speed * _ARROW_FRAMES
         self._painter.save()
         self._painter.rotate(math.degrees(math.atan2(vy, vx)))
         self._painter.drawLine(QPointF(start, 0), QPointF(end, 0))

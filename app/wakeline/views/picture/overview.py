@@ -55,6 +55,7 @@ class Overview(QWidget):
             )
         view = self._canvas.viewport
         size = np.array([view.size.width(), view.size.height()]) - 2 * _OVERLAP
+        size /= view.pixel_aspect, 1
         zoom = min(max(view.zoom, 1), float((size / self._cell).min()))
         x, y = (np.argwhere(left)[0, ::-1] * self._cell + size / zoom / 2).clip(0, self._whole[2:]).tolist()
         self._canvas.camera.look_at((x, y), zoom)
@@ -105,7 +106,7 @@ class Overview(QWidget):
 
     @property
     def _view(self) -> Viewport:
-        return Viewport.fitting(self._whole, QSizeF(self.size()))
+        return Viewport.fitting(self._whole, QSizeF(self.size()), self._canvas.viewport.pixel_aspect)
 
     def _mark_view(self, least_zoom: float = _CLOSE_ZOOM) -> None:
         view = self._canvas.viewport

@@ -40,7 +40,8 @@ class Stage(QWidget):
         self.caption.setWordWrap(True)
         self.caption.setFixedHeight(96)
         self.panes = [
-            Pane(number, each.name, max(target.box[2:])) for number, each in enumerate(COMPACT_ONES)
+            Pane(number, each.name, max(target.box[2:]), clip.pixel_aspect)
+            for number, each in enumerate(COMPACT_ONES)
         ]
         self.switches = {field: QPushButton(f"{text}  ({key})") for field, (key, text) in _SWITCHES.items()}
         self._lay_out()

@@ -17,8 +17,9 @@ _WORDS = {State.MANUAL: "First box", State.TRACKED: "Seen", State.PREDICTED: "Pr
 
 
 class Pane(QWidget):
-    def __init__(self, number: int, title: str, extent: float) -> None:
+    def __init__(self, number: int, title: str, extent: float, pixel_aspect: float) -> None:
         super().__init__()
+        self._pixel_aspect = pixel_aspect
         self._number, self._title, self._side = number, title, 3.2 * extent + 50
         self._moment: Moment | None = None
         self.centre: Point = 0, 0
@@ -39,7 +40,7 @@ class Pane(QWidget):
             step, match = moment.steps[self._number], moment.matches[self._number]
             tile = min(self.width() // 4, self.height() // 4)
             size = QSizeF(self.width(), self.height() - tile)
-            view = Viewport.fitting(Box.around(self.centre, self._side, self._side), size)
+            view = Viewport.fitting(Box.around(self.centre, self._side, self._side), size, self._pixel_aspect)
             painter.save()
             painter.setClipRect(QRectF(QPointF(), size))
             if part := view.visible_part(moment.picture.pyramid, 1):
