@@ -16,13 +16,14 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
-from tracker_core.annotations.journal import Leftover, leftovers
+from tracker_core.annotations.journal import Leftover, leftovers, set_aside_unreadable
 from tracker_core.errors import WakelineError
 from tracker_core.files import path_key, stamp_of
 from tracker_core.media.area_cache import clear_cache
 from tracker_core.media.memory import return_freed_memory
 from tracker_core.notices import ON_THE_CPU, listening
 from tracker_core.tracking.settings import Settings
+from tracker_core.wording import listed
 from wakeline import actions
 from wakeline.menus import Commands
 from wakeline.views.files import saving
@@ -63,6 +64,8 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self._take_its_place()
         self.bench: Workbench | None = None
+        self._unreadable = ""
+        """A warning about damaged journals, which the first clip to open must not hide."""
         self.notice, self.status = Notice(), StatusBar()
         self.commands = Commands(self, self._perform)
         self.trackers = Trackers(self)
@@ -138,6 +141,9 @@ class MainWindow(QMainWindow):
 
     def begin(self, path: Path | None) -> None:
         """With what was named on the command line; else with the work that a crash left, if any."""
+        if unreadable := set_aside_unreadable():
+            self._unreadable = f"Unsaved work is too damaged to restore. It is kept in {listed(unreadable)}."
+            self.notice.warn(self._unreadable)
         if path:
             self.open(path)
         elif left := leftovers():
@@ -198,8 +204,9 @@ class MainWindow(QMainWindow):
             return
         remember(path := opened.path or opened.clip.path)
         notes = [f"{path.name}: {'; '.join(opened.clip.notes)}."] if opened.clip.notes else []
-        if text := " ".join([*notes, bench.keeper.warning]).strip():
+        if text := " ".join(filter(None, [*notes, bench.keeper.warning, self._unreadable])):
             self.notice.inform(text)
+        self._unreadable = ""
         if opened.clip.is_missing:
             saving.relink(bench, f"{notes[0]} Without it you can still edit and export the tracks.")
 

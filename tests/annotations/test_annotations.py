@@ -5,39 +5,13 @@ import h5py
 import numpy as np
 import pytest
 
+from tests.annotations.samples import BOX, FRAMES, OTHER, run_over
 from tests.clips import numbered, write_folder
-from tracker_core import Box, Settings, State, Target, WakelineError, open_project
+from tracker_core import Settings, Target, WakelineError, open_project
 from tracker_core.annotations.project_file import load_project, save_project
-from tracker_core.annotations.records import describe_track
 from tracker_core.annotations.retracking import stretches
 from tracker_core.annotations.track import Track
-from tracker_core.tracking.results import Step, Trace
-from tracker_core.tracking.runs import Method, Recording
-
-BOX, OTHER = Box(1.25, 2, 3, 4), Box(50, 60, 7, 8)
-FRAMES = 30
-
-
-def run_over(first, last, box=BOX):
-    """A run whose camera moves right by a pixel a frame, and which is lost on every seventh frame."""
-    recording = Recording(Method(Settings("siammca", kalman=False), 0.3, "digest"))
-    direction = 1 if last >= first else -1
-    for frame in range(first, last + direction, direction):
-        state = State.MANUAL if frame == first else State.LOST if frame % 7 == 0 else State.TRACKED
-        trace = Trace((frame - first, 0), box, (0, 0), (1, 0, 1), box.centre, box, first, 0, False, True)
-        recording.add(Step(frame, None if state is State.LOST else box, 0.5, state, trace))
-    return recording.run()
-
-
-def contents(project):
-    return [
-        (
-            describe_track(t),
-            t.rows.tobytes(),
-            [(n, run.method, run.steps.tobytes()) for n, run in t.runs.items()],
-        )
-        for t in project.tracks.values()
-    ]
+from tracker_core.tracking.runs import Method
 
 
 def test_a_run_never_replaces_a_box_placed_by_hand():

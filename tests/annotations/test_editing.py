@@ -6,7 +6,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.annotations.test_annotations import BOX, OTHER, run_over
+from tests.annotations.samples import BOX, OTHER, run_over
 from tracker_core import Box, Settings, State, Target, WakelineError
 from tracker_core.annotations import editing, repair
 from tracker_core.annotations.interpolation import interpolated

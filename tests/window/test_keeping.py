@@ -78,6 +78,22 @@ def test_restored_work_does_not_replace_a_project_that_was_saved_since(at_lane, 
     assert "this is a copy" in at_lane.window.notice.text and at_lane.bench.keeper.path is None
 
 
+def test_damaged_work_comes_back_as_a_copy_that_names_what_is_lost(at_lane, tmp_path):
+    at_lane.press("Ctrl+S", path := tmp_path / "job.h5")
+    at_lane.draw(Box(10, 10, 20, 20))
+    at_lane.draw(Box(50, 10, 20, 20))
+    rows = at_lane.tracks[2].rows.tobytes()
+    crash(at_lane, tmp_path)
+    file = leftovers()[0].file
+    file.write_bytes(file.read_bytes().replace(rows, rows[:10] + b"?" + rows[11:]))
+    file.with_name("ruined.sqlite").write_bytes(b"ruined")
+    at_lane.answering(lambda: at_lane.window.begin(path), "Restore")
+    at_lane.wait(lambda: at_lane.bench)
+    assert (list(at_lane.tracks), at_lane.bench.keeper.path) == ([1], None)
+    assert "except the changes to track 2." in at_lane.window.notice.text
+    assert "ruined.sqlite" in at_lane.window.notice.text
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_kills_at_random_moments_leave_a_project_that_opens_as_it_recently_was():
     done = subprocess.run([sys.executable, "-m", "benchmarks.kills", "6"], capture_output=True, text=True)

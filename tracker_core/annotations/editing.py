@@ -1,18 +1,20 @@
 """A person's edits. Each takes tracks and returns new ones; ranges of frames are inclusive."""
 
 from dataclasses import replace
+from functools import reduce
+from itertools import count
 
 import numpy as np
 
 from tracker_core.annotations.heading import courses, length_and_width
 from tracker_core.annotations.interpolation import following, rows_between
 from tracker_core.annotations.rows import (
-    NO_RUN,
     TO_CHECK,
     Flag,
     clear,
     has,
     has_box,
+    is_pinned,
     is_seen,
     new_rows,
 )
@@ -178,7 +180,24 @@ def merged(track: Track, other: Track) -> Track:
 def swapped(one: Track, other: Track, frame: int) -> tuple[Track, Track]:
     """Each with the other's boxes from a frame on."""
     (one_head, one_tail), (other_head, other_tail) = _parts(one, frame), _parts(other, frame)
-    return _joined(one_head, other_tail), _joined(other_head, one_tail)
+    tracks = _joined(one_head, other_tail), _joined(other_head, one_tail)
+    if not all(has_box(track.rows).any() for track in tracks):
+        raise WakelineError("Swapping here would leave a track without a box.")
+    return tracks
+
+
+def with_pinned_rows(track: Track, earlier: Track) -> Track:
+    """With the keyframes, hidden frames and outside frames of an earlier version, as they were there."""
+    pinned = earlier.rows[is_pinned(earlier.rows)]
+    _, places, own_places = np.intersect1d(pinned["frame"], track.rows["frame"], True, return_indices=True)
+    old, new = pinned[places], track.rows[own_places]
+    same_box = (old["box"] == new["box"]).all(axis=1) | ~has_box(old)
+    is_kept = is_pinned(new) & (old["state"] == new["state"]) & same_box
+    missing = np.delete(pinned, places[is_kept])
+    if not len(missing):
+        return track
+    track = _joined(track, earlier.with_rows(missing))
+    return reduce(following, missing["frame"][missing["state"] == State.MANUAL].tolist(), track)
 
 
 def _within(track: Track, first: int, last: int) -> np.ndarray:
@@ -191,7 +210,12 @@ def _parts(track: Track, frame: int) -> tuple[Track, Track]:
 
 
 def _joined(track: Track, other: Track) -> Track:
-    """With the other's rows, and its runs under new numbers."""
-    rows, shift = other.rows.copy(), max(track.runs, default=0)
-    rows["run"][rows["run"] != NO_RUN] += shift
-    return track.overlaid(rows, {number + shift: run for number, run in other.runs.items()})
+    """With the other's rows. A run that both have keeps its number, and the other's own get new ones."""
+    numbers = {run: number for number, run in track.runs.items()}
+    unused = count(max(track.runs, default=0) + 1)
+    rows = other.rows.copy()
+    for number, run in other.runs.items():
+        if run not in numbers:
+            numbers[run] = next(unused)
+        rows["run"][other.rows["run"] == number] = numbers[run]
+    return track.overlaid(rows, {number: run for run, number in numbers.items()})

@@ -4,104 +4,167 @@ A journal holds the present state of each track that differs from the project fi
 file's old version and over its new one, so it does not matter at which moment of a save the process ends.
 """
 
-import json
 import sqlite3
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from tracker_core.annotations import records
+from tracker_core.annotations.journal_contents import ContentsReader, ContentsWriter
+from tracker_core.annotations.journal_database import READ_ERRORS, DamagedError, Reader, Writer
+from tracker_core.annotations.journal_format_3 import Format3Reader
 from tracker_core.annotations.project import Edit, Project
 from tracker_core.annotations.project_file import load_project
 from tracker_core.annotations.project_record import describe_project, project_from
-from tracker_core.annotations.rows import ROW
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.files import stamp_of, state_folder
-from tracker_core.tracking.runs import STEP
 
-_SCHEMA = """
-PRAGMA journal_mode = WAL;
-CREATE TABLE IF NOT EXISTS project (one INTEGER PRIMARY KEY, record TEXT, times BLOB);
-CREATE TABLE IF NOT EXISTS tracks (id INTEGER PRIMARY KEY, record TEXT);
-CREATE TABLE IF NOT EXISTS blocks (track, part, block, data BLOB, PRIMARY KEY (track, part, block));
-"""
-_BLOCK_BYTES = 2**14
-"""Tables are stored in blocks, so that a run that grows writes only its end."""
-_ROWS = 0
-"""The part that holds a track's rows. The others are its runs, by their numbers."""
+_DAMAGE = *READ_ERRORS, ValueError, LookupError, TypeError, AttributeError, OverflowError, WakelineError
+"""What reading a damaged journal raises. One without checksums can hold any value anywhere."""
+_PASSING_ERRORS = sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR
+"""SQLite's primary result codes that say nothing against the file."""
+_SQLITE_SUFFIXES = "", "-journal", "-wal", "-shm"
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """The journal of a window that ended without closing."""
+
+    file: Path
+    clip: Path
+    base: Path | None
+    """The project file, if the work was ever saved."""
+    time: float
+    track_ids: tuple[int, ...]
+    """The tracks that have changes."""
+    base_has_changed: bool
+    losses: list[str] = field(default_factory=list, compare=False)
+    """What `restore` found damaged and left out, in words."""
+
+    @property
+    def source(self) -> Path:
+        return self.base or self.clip
+
+    @property
+    def tracks(self) -> int:
+        return len(self.track_ids)
+
+    def restore(self) -> Project:
+        """Without its file, a project has only the tracks that were changed."""
+        self.losses.clear()
+        try:
+            with _reading(self.file) as journal:
+                project = project_from(journal.header, self._times(journal), self.base)
+                project.tracks = self._saved_tracks()
+                Edit(self._changed_tracks(journal)).apply(project)
+        except (OSError, *_DAMAGE) as error:
+            raise WakelineError(f"{self.file}: the unsaved work cannot be read ({error})") from error
+        return project
+
+    def discard(self) -> None:
+        lock = _lock_of(self.file)
+        with suppress(OSError):
+            lock.acquire()
+            _remove(self.file, lock)
+
+    def _times(self, journal: ContentsReader | Format3Reader) -> np.ndarray:
+        try:
+            return journal.times()
+        except _DAMAGE:
+            self.losses.append("the frames' times")
+            return np.empty(0)
+
+    def _saved_tracks(self) -> dict[int, Track]:
+        if not (self.base and self.base.exists()):
+            return {}
+        try:
+            return load_project(self.base).tracks
+        except WakelineError:
+            self.losses.append(f"the tracks that are only in {self.base.name}, which cannot be read")
+            return {}
+
+    def _changed_tracks(self, journal: ContentsReader | Format3Reader) -> dict[int, Track | None]:
+        tracks = {}
+        for number in journal.track_ids:
+            try:
+                tracks[number] = journal.track(number, self.losses)
+            except _DAMAGE:
+                self.losses.append(f"the changes to track {number}" if self.base else f"track {number}")
+        return tracks
 
 
 class Journal:
     """For one thread at a time. Its lock tells other windows that its own is still alive."""
 
-    _known: Mapping[int, Track]
-    _described: records.Record
+    _recorded: Project
+    """What the project file and the journal hold between them."""
+    _changed: set[int]
+    """The tracks that the journal holds."""
 
-    def __init__(self, project: Project, base: Path | None, file: Path | None = None) -> None:
+    def __init__(self, project: Project, base: Path | None) -> None:
         """`base` is the file that `project` was read from. Nothing is written until something changes."""
-        self.file = file or state_folder("journals") / f"{uuid.uuid4().hex}.sqlite"
+        self.file = state_folder("journals") / f"{uuid.uuid4().hex}.sqlite"
         self._lock = _lock_of(self.file)
-        self._database: sqlite3.Connection | None = None
+        self._writer: Writer | None = None
+        self._contents = ContentsWriter()
+        self._predecessor: tuple[Path, FileLock] | None = None
         self._begin(project, base)
 
     def record(self, project: Project) -> None:
-        changed = [
-            number
-            for number in self._known.keys() | project.tracks.keys()
-            if self._known.get(number) is not project.tracks.get(number)
-        ]
-        described = describe_project(project, None)
-        if not changed and {**described, "searched": None} == {**self._described, "searched": None}:
+        is_recorded = replace(self._recorded, searched=project.searched) == project
+        if is_recorded and not self._predecessor:
             return
-        header = described | {"version": records.VERSION, "base": self._base, "stamp": self._stamp}
-        with self._naming_errors(), self._connect() as database:
-            database.execute(
-                "INSERT INTO project VALUES (1, ?1, ?2) ON CONFLICT DO UPDATE SET record = ?1",
-                (json.dumps(header), b"" if self._written else np.array(project.clip.times, float).tobytes()),
-            )
-            for number in changed:
-                before = self._known.get(number) if number in self._written else None
-                _write_track(database, number, before, project.tracks.get(number))
-        self._known, self._described = dict(project.tracks), described
-        self._written.update(changed)
+        changed = self._changed | _differing(self._recorded.tracks, project.tracks)
+        header = describe_project(project, None)
+        header |= {"version": records.VERSION, "base": self._base, "stamp": self._stamp}
+        tracks = {number: project.tracks.get(number) for number in sorted(changed)}
+        with self._naming_errors(), self._open().transaction() as transaction:
+            self._contents.write(transaction, header, np.array(project.clip.times, float), tracks)
+        self._recorded = replace(project, tracks=dict(project.tracks))
+        self._changed = changed
+        self._remove_predecessor()
 
     def saved(self, project: Project, base: Path) -> None:
         self.discard()
         self._begin(project, base)
 
     def discard(self) -> None:
-        if self._database:
-            self._database.close()
-            self._database = None
-        with suppress(OSError):
-            for suffix in ("", "-wal", "-shm"):
-                Path(f"{self.file}{suffix}").unlink(missing_ok=True)
-            self._lock.release(force=True)
-            Path(self._lock.lock_file).unlink(missing_ok=True)
+        self._remove_predecessor()
+        if self._writer:
+            self._writer.close()
+            self._writer = None
+        _remove(self.file, self._lock)
 
-    def take_over(self) -> None:
-        """For a journal that was left behind."""
+    def take_over(self, leftover: Leftover) -> None:
+        """Carry on from restored work. Its journal is removed once this one holds the same."""
+        lock = _lock_of(leftover.file)
         with self._naming_errors():
-            self._connect()
+            lock.acquire()
+        self._predecessor = leftover.file, lock
+        self._changed.update(leftover.track_ids)
 
     def _begin(self, project: Project, base: Path | None) -> None:
-        self._base, self._stamp = base and str(base.absolute()), base and stamp_of(base)
-        self._known = dict(project.tracks) if base else {}
-        self._described = describe_project(project, None)
-        self._written: set[int] = set()
+        self._base = base and str(base.absolute())
+        self._stamp = base and stamp_of(base)
+        self._recorded = replace(project, tracks=dict(project.tracks))
+        self._changed = set() if base else set(project.tracks)
 
-    def _connect(self) -> sqlite3.Connection:
-        if self._database is None:
+    def _open(self) -> Writer:
+        if self._writer is None:
             self._lock.acquire()
-            self._database = sqlite3.connect(self.file, check_same_thread=False)
-            self._database.executescript(_SCHEMA)
-        return self._database
+            self._writer = Writer(self.file)
+        return self._writer
+
+    def _remove_predecessor(self) -> None:
+        if self._predecessor:
+            _remove(*self._predecessor)
+            self._predecessor = None
 
     @contextmanager
     def _naming_errors(self) -> Iterator[None]:
@@ -115,97 +178,86 @@ class Journal:
             ) from error
 
 
-@dataclass(frozen=True)
-class Leftover:
-    """The journal of a window that ended without closing."""
-
-    file: Path
-    clip: Path
-    base: Path | None
-    """The project file, if the work was ever saved."""
-    time: float
-    tracks: int
-    """How many have changes."""
-    base_has_changed: bool
-
-    @property
-    def source(self) -> Path:
-        return self.base or self.clip
-
-    def restore(self) -> Project:
-        """Without its file, a project has only the tracks that were changed."""
-        try:
-            with closing(sqlite3.connect(self.file)) as database:
-                header, times = database.execute("SELECT record, times FROM project").fetchone()
-                project = project_from(json.loads(header), np.frombuffer(times), self.base)
-                if self.base and self.base.exists():
-                    project.tracks = load_project(self.base).tracks
-                stored = database.execute("SELECT id, record FROM tracks").fetchall()
-                Edit({n: text and _read_track(database, json.loads(text)) for n, text in stored}).apply(
-                    project
-                )
-        except (sqlite3.Error, ValueError) as error:
-            raise WakelineError(f"{self.file}: the journal is damaged ({error})") from error
-        return project
-
-    def discard(self) -> None:
-        with suppress(Timeout), _lock_of(self.file):
-            for file in self.file.parent.glob(f"{self.file.stem}.*"):
-                with suppress(OSError):
-                    file.unlink()
-
-
 def leftovers() -> list[Leftover]:
-    """Newest first."""
+    """Those that can be restored, at least in part. Newest first."""
     found = []
-    for file in state_folder("journals").glob("*.sqlite"):
-        with suppress(OSError, sqlite3.Error), _lock_of(file):
-            time = max(each.stat().st_mtime for each in file.parent.glob(f"{file.name}*"))
-            with closing(sqlite3.connect(file)) as database:
-                row = database.execute("SELECT record, (SELECT count(*) FROM tracks) FROM project").fetchone()
-            if row and (header := json.loads(row[0]))["version"] == records.VERSION:
-                base = header["base"] and Path(header["base"])
-                changed = bool(base) and list(stamp_of(base) or ()) != header["stamp"]
-                found.append(Leftover(file, Path(header["clip"]["path"]), base, time, row[1], changed))
+    for file in _journal_files():
+        with suppress(OSError, *_DAMAGE), _lock_of(file):
+            if leftover := _examine(file):
+                found.append(leftover)
     return sorted(found, key=lambda leftover: -leftover.time)
+
+
+def set_aside_unreadable() -> list[Path]:
+    """Move the journals of which nothing can be restored to a folder of their own. Returns where they are."""
+    moved = []
+    for file in _journal_files():
+        with suppress(OSError), _lock_of(file):
+            try:
+                _examine(file)
+            except _DAMAGE:
+                folder = state_folder("damaged-journals")
+                folder.mkdir(exist_ok=True)
+                for part in _parts_of(file):
+                    part.replace(folder / part.name)
+                moved.append(folder / file.name)
+    return moved
+
+
+def _journal_files() -> list[Path]:
+    return sorted(state_folder("journals").glob("*.sqlite"))
+
+
+def _examine(file: Path) -> Leftover | None:
+    """None if nothing was ever recorded in it, or a newer Wakeline wrote it."""
+    time = max((part.stat().st_mtime for part in _parts_of(file)), default=0)
+    try:
+        with _reading(file) as journal:
+            header, track_ids = journal.header, tuple(journal.track_ids)
+    except _DAMAGE:
+        if file.stat().st_size == 0:  # Only now has SQLite rolled back a first write that was cut off.
+            return None
+        raise
+    if header["version"] > records.VERSION:
+        return None
+    base = Path(header["base"]) if header["base"] else None
+    clip = Path(header["clip"]["path"])
+    if "\0" in f"{clip}{base}":
+        raise DamagedError("a path is not possible")
+    has_changed = base is not None and list(stamp_of(base) or ()) != header["stamp"]
+    return Leftover(file, clip, base, time, track_ids, has_changed)
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[ContentsReader | Format3Reader]:
+    file.open("rb").close()  # SQLite would make a missing file, and take a forbidden one for damaged.
+    with closing(Reader(file)) as reader, closing(sqlite3.connect(file)) as database:
+        journal: ContentsReader | Format3Reader
+        try:
+            journal = Format3Reader(database)
+        except _DAMAGE as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING_ERRORS:
+                raise OSError(str(error)) from error
+            journal = ContentsReader(reader)
+        yield journal
+
+
+def _differing(old: Mapping[int, Track], new: Mapping[int, Track]) -> set[int]:
+    return {number for number in old.keys() | new.keys() if old.get(number) is not new.get(number)}
 
 
 def _lock_of(file: Path) -> FileLock:
     return FileLock(file.with_suffix(".lock"), timeout=0, thread_local=False)
 
 
-def _parts(track: Track | None) -> dict[int, np.ndarray]:
-    return {_ROWS: track.rows} | {number: run.steps for number, run in track.runs.items()} if track else {}
+def _parts_of(file: Path) -> list[Path]:
+    """The database, and those of SQLite's side files that exist."""
+    return [part for suffix in _SQLITE_SUFFIXES if (part := Path(f"{file}{suffix}")).exists()]
 
 
-def _write_track(
-    database: sqlite3.Connection, number: int, before: Track | None, track: Track | None
-) -> None:
-    record = track and json.dumps(records.describe_track(track))
-    database.execute("INSERT OR REPLACE INTO tracks VALUES (?, ?)", (number, record))
-    old, new = _parts(before), _parts(track)
-    for part in old.keys() - new.keys():
-        database.execute("DELETE FROM blocks WHERE track = ? AND part = ?", (number, part))
-    for part, table in new.items():
-        if table is old.get(part):
-            continue
-        data, stored = table.tobytes(), old[part].tobytes() if part in old else b""
-        blocks = (
-            (number, part, start, data[start : start + _BLOCK_BYTES])
-            for start in range(0, len(data), _BLOCK_BYTES)
-            if data[start : start + _BLOCK_BYTES] != stored[start : start + _BLOCK_BYTES]
-        )
-        database.executemany("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?)", blocks)
-        database.execute(
-            "DELETE FROM blocks WHERE track = ? AND part = ? AND block >= ?", (number, part, len(data))
-        )
-
-
-def _read_track(database: sqlite3.Connection, record: records.Record) -> Track:
-    def table(part: int, kind: np.dtype) -> np.ndarray:
-        query = "SELECT data FROM blocks WHERE track = ? AND part = ? ORDER BY block"
-        return np.frombuffer(
-            b"".join(data for (data,) in database.execute(query, (record["id"], part))), kind
-        )
-
-    return records.track_from(record, table(_ROWS, ROW), (table(run["id"], STEP) for run in record["runs"]))
+def _remove(file: Path, lock: FileLock) -> None:
+    with suppress(OSError):
+        for part in _parts_of(file):
+            part.unlink()
+        lock.release(force=True)
+        Path(lock.lock_file).unlink(missing_ok=True)

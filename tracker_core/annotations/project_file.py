@@ -1,7 +1,9 @@
 """The project file. Its layout is in docs/project-file.md."""
 
+import io
 import json
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -27,17 +29,22 @@ def is_project(path: Path) -> bool:
 
 
 def save_project(project: Project, path: Path) -> None:
-    tracks = list(project.tracks.values())
-    contents = describe_project(project, path) | {"tracks": list(map(records.describe_track, tracks))}
+    distinct = records.DistinctRuns()
+    tracks = [
+        records.describe_track(track)
+        | {"runs": [{"id": number, "run": distinct.add(run)} for number, run in track.runs.items()]}
+        for track in project.tracks.values()
+    ]
+    runs = [records.describe_run(run) for run in distinct.runs]
+    contents = describe_project(project, path) | {"tracks": tracks, "runs": runs}
     tables = {
         "contents": [np.frombuffer(json.dumps(contents).encode(), np.uint8)],
         "times": [np.array(project.clip.times, float)],
-        "boxes": [np.empty(0, ROW), *(track.rows for track in tracks)],
-        "steps": [np.empty(0, STEP), *(run.steps for track in tracks for run in track.runs.values())],
+        "boxes": [np.empty(0, ROW), *(track.rows for track in project.tracks.values())],
+        "steps": [np.empty(0, STEP), *(run.steps for run in distinct.runs)],
     }
     check_annotation_size(path, sum(part.nbytes for parts in tables.values() for part in parts) + 2**24)
-    # Through a stream of ours: HDF5 leaves a file that it could not finish locked and half open.
-    with replacing(path) as scratch, scratch.open("w+b") as stream, h5py.File(stream, "w") as file:
+    with replacing(path) as scratch, _Stream(scratch) as stream, h5py.File(stream, "w") as file:
         file.attrs.update(format=_FORMAT, version=records.VERSION)
         for name, parts in tables.items():
             _write(file, name, parts)
@@ -83,30 +90,74 @@ def _project(
     if (boxes.dtype, steps.dtype) != (ROW, STEP):
         raise ValueError("a table has other columns than it should")
     project = project_from(contents, times, path)
-    frames = boxes["frame"]
-    if ((frames < 0) | (frames >= project.clip.frames) | (boxes["state"] > max(State))).any():
-        raise ValueError("a box has a frame or a state that does not exist")
-    own_rows = _cut(boxes, [track["boxes"] for track in described])
-    own_steps = iter(_cut(steps, [run["steps"] for track in described for run in track["runs"]]))
-    for record, rows in zip(described, own_rows, strict=True):
-        track = project.tracks[record["id"]] = records.track_from(record, rows, own_steps)
+    records.check_rows(boxes, project.clip.frames)
+    run_records = contents["runs"] if version >= 4 else _gather_runs(described)
+    run_steps = _cut(steps, [record["steps"] for record in run_records])
+    distinct = records.DistinctRuns()
+    runs = [distinct.shared(run) for run in map(records.run_from, run_records, run_steps)]
+    for record, rows in zip(described, _cut(boxes, [track["boxes"] for track in described]), strict=True):
+        own_runs = {each["id"]: runs[each["run"]] for each in record["runs"]}
+        track = project.tracks[record["id"]] = records.track_from(record, rows, own_runs)
         if version < 3:
             _flag_doubts(track)
     return project
 
 
+def _gather_runs(tracks: list[records.Record]) -> list[records.Record]:
+    """Formats 1 to 3 describe each run within its track. This lists them, and gives each its position."""
+    runs = [run for track in tracks for run in track["runs"]]
+    for position, run in enumerate(runs):
+        run["run"] = position
+    return runs
+
+
+class _Stream(io.FileIO):
+    """A new file that raises the first error in writing only once HDF5 has closed it.
+
+    HDF5 cannot close a file after a write has failed, and the handles left open crash the process.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._error: OSError | None = None
+        super().__init__(path, "w+")
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        if self._error:
+            raise self._error
+
+    def write(self, data: Any) -> int:
+        whole = rest = memoryview(data).cast("B")
+        try:
+            while rest and not self._error:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self._error = error.with_traceback(None)  # Its frames would outlive HDF5's buffer.
+        return len(whole)
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self._error = self._error or error
+            return 0
+
+
 def _write(file: h5py.File, name: str, parts: list[np.ndarray]) -> None:
-    """A chunk at a time, so that saving needs no second copy of the project in memory."""
+    """Whole chunks at a time, so that saving needs no second copy of the project and reads nothing back."""
     kind, length = parts[0].dtype, sum(map(len, parts))
     chunks = (min(length, _CHUNK_ROWS),) if length else None
     table = file.create_dataset(name, (length,), kind, chunks=chunks, fletcher32=bool(length))
-    waiting, written, chunk_bytes = bytearray(), 0, _CHUNK_ROWS * kind.itemsize
+    waiting, written = bytearray(), 0
     for part in parts:
         waiting += part.tobytes()
-        ready = len(waiting) if part is parts[-1] else len(waiting) - len(waiting) % chunk_bytes
-        if count := ready // kind.itemsize:
+        count = len(waiting) // kind.itemsize
+        if written + count < length:
+            count -= count % _CHUNK_ROWS
+        if count:
             table[written : written + count] = np.frombuffer(waiting, kind, count)
-            waiting, written = waiting[ready:], written + count
+            waiting = waiting[count * kind.itemsize :]
+            written += count
 
 
 def _cut(table: np.ndarray, lengths: list[int]) -> list[np.ndarray]:

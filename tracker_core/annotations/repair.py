@@ -1,7 +1,6 @@
 """After a correction: tracking again as far as the neighbouring keyframes, from both ends."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -58,7 +57,7 @@ def repaired(track: Track, runs: Sequence[Run]) -> Track:
         found = _with_the_old_run(track, found[0], is_forward=_is_forward(runs[0]))
     new, old = _on_the_same_frames(found[0] if len(found) == 1 else _fused(*found), track)
     made = (old["run"] != NO_RUN) & ~is_pinned(old)
-    return replace(track.overlaid(new[made], numbered), reviewed=False)
+    return track.with_tracked_rows(new[made], numbered)
 
 
 def _on_the_same_frames(rows: np.ndarray, track: Track) -> tuple[np.ndarray, np.ndarray]:

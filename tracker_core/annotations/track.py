@@ -131,7 +131,18 @@ class Track:
             # Starting from a box does not make it the person's; and they may have moved it meanwhile.
             keep[0] = start["state"][0] == State.MANUAL and (start["box"][0] == rows["box"][0]).all()
             rows[0], rows["run"][0] = start[0], number
-        return replace(self.overlaid(rows[keep], {number: run}), reviewed=False)
+        return self.with_tracked_rows(rows[keep], {number: run})
+
+    def with_tracked_rows(self, rows: np.ndarray, runs: Mapping[int, Run]) -> "Track":
+        """With the rows of new runs, and so no longer reviewed.
+
+        A run that this leaves mostly unused is cut short, so that tracking again and again piles up nothing.
+        """
+        track = self.overlaid(rows, runs)
+        replaced = self.rows["run"][np.isin(self.rows["frame"], rows["frame"])]
+        affected = track.runs.keys() & {*runs, *np.unique(replaced).tolist()}
+        shortened = {number: track._used_part(number) for number in affected}
+        return replace(track, runs={**track.runs, **shortened}, reviewed=False)
 
     def rows_from(self, run: Run, number: int) -> np.ndarray:
         """A run's rows. If it began on a rotated box, they have that box, turning with the course."""
@@ -159,3 +170,11 @@ class Track:
     def with_rows(self, rows: np.ndarray, runs: Mapping[int, Run] | None = None) -> "Track":
         known, used = {**self.runs, **(runs or {})}, set(np.unique(rows["run"]).tolist()) - {NO_RUN}
         return replace(self, rows=rows, runs={number: known[number] for number in sorted(used)})
+
+    def _used_part(self, number: int) -> Run:
+        """A run without its unused end, if that is over half of it. Its start stays, as the maps need it."""
+        run = self.runs[number]
+        frames = self.rows["frame"][self.rows["run"] == number]
+        last_used = max(run.position(int(frames[0])), run.position(int(frames[-1])))
+        length = last_used + 2  # The step after it says how the ground moved on.
+        return Run(run.method, run.steps[:length]) if 2 * length < len(run.steps) else run

@@ -6,9 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from tracker_core.annotations.claim import Claim, InUseError
-from tracker_core.annotations.journal import Journal
+from tracker_core.annotations.journal import Journal, Leftover
 from tracker_core.annotations.project import Project
 from tracker_core.errors import WakelineError
+from tracker_core.wording import listed
 from wakeline.workspace.document import Document
 from wakeline.workspace.latest import message_of
 from wakeline.workspace.opening import Opened
@@ -27,16 +28,14 @@ class Keeper(QObject):
         self._document, self._claim = document, None
         self.warning = ""
         """Why the document is not tied to the file that it came from."""
-        if opened.path:
+        leftover = opened.leftover
+        if opened.path and not (leftover and leftover.losses):
             try:
                 self._claim = Claim(opened.path)
                 self._claim.stamp = opened.stamp
             except InUseError as error:
                 self.warning = f"{error}, so this is a copy. Saving asks for another name."
-        leftover = opened.leftover
-        self._journal = Journal(
-            opened.project, *((leftover.base, leftover.file) if leftover else (opened.path,))
-        )
+        self._journal = Journal(opened.project, self.path if leftover else opened.path)
         self._waiting: Project | None = None
         self._writing, self._woken, self._closed = threading.Lock(), threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._write_journal, name="journal", daemon=True)
@@ -44,7 +43,7 @@ class Keeper(QObject):
         document.changed.connect(self._record)
         if leftover:
             document.history.resetClean()
-            self._take_over(leftover.base_has_changed)
+            self._take_over(leftover)
 
     @property
     def path(self) -> Path | None:
@@ -83,13 +82,21 @@ class Keeper(QObject):
         if self._claim:
             self._claim.release()
 
-    def _take_over(self, base_has_changed: bool) -> None:
-        if base_has_changed:
-            self.warning = "The project's file has changed since this work was done, so this is a copy."
+    def _take_over(self, leftover: Leftover) -> None:
+        warnings = [self.warning]
+        if leftover.base_has_changed:
+            warnings.append("The project's file has changed since this work was done, so this is a copy.")
+        if leftover.losses:
+            lost = listed(leftover.losses)
+            warnings.append(f"The unsaved work was damaged. All is restored except {lost}.")
+            if leftover.base and not leftover.base_has_changed:
+                warnings.append("This is a copy, so saving asks for another name.")
         try:
-            self._journal.take_over()
+            self._journal.take_over(leftover)
         except WakelineError as error:
-            self.warning, self._journal = str(error), Journal(self._document.project, None)
+            warnings.append(str(error))
+            self._journal = Journal(self._document.project, None)
+        self.warning = " ".join(warnings).strip()
         self._record()
 
     def _record(self) -> None:
@@ -105,6 +112,8 @@ class Keeper(QObject):
                     if project := self._waiting:
                         self._journal.record(project)
             except Exception as error:
-                if complaint != (complaint := message_of(error)):
-                    self.failed.emit(complaint)
+                message = message_of(error)
+                if message != complaint:
+                    self.failed.emit(message)
+                complaint = message
             self._closed.wait(_REST_SECONDS)
