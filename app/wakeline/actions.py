@@ -133,8 +133,7 @@ _FILE = Menu("&File", [
     Spec("quit", "Quit", "Ctrl+Q", when=None),
 ])
 _EDIT = Menu("&Edit", [
-    Spec("undo", "Undo", "Ctrl+Z", "undo", lambda b: b.undo(),
-         when=lambda b: b.document.history.canUndo() or _is_tracking(b)),
+    Spec("undo", "Undo", "Ctrl+Z", "undo", lambda b: b.undo(), when=lambda b: b.document.history.canUndo()),
     Spec("redo", "Redo", "Ctrl+Shift+Z; Ctrl+Y", "redo", lambda b: b.document.history.redo(),
          when=lambda b: b.document.history.canRedo()),
     None,

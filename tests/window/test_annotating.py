@@ -88,6 +88,7 @@ def test_corrections_survive_a_run_that_is_one_undo_step(tracked):
         tracked.scrub_to(frame)
         tracked.press("Shift+Up")
     tracked.wait_for_work()
+    before = list(tracked.tracks[1])
     tracked.scrub_to(10)
     tracked.click("real_time")
     tracked.press("Y")
@@ -95,8 +96,10 @@ def test_corrections_survive_a_run_that_is_one_undo_step(tracked):
     tracked.press("Shift+Up")
     keyframes = [tracked.tracks[1].at(frame) for frame in (40, 60, 80)]
     tracked.wait_for_work()
-    tracked.press("Ctrl+Z")
     assert [tracked.tracks[1].at(frame) for frame in (40, 60, 80)] == keyframes
+    tracked.press("Ctrl+Z")
+    tracked.press("Ctrl+Z")
+    assert list(tracked.tracks[1]) == before
 
 
 def test_split_merge_swap_trim_and_marks_from_the_keyboard(tracked):

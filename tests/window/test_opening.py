@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from tracker_core import Box
+from tracker_core.media.lazy import BlankFrame
 
 
 def drop(window, path):
@@ -55,8 +56,9 @@ def test_a_project_whose_clip_moved_asks_where_it_is(person, lane_folder, tmp_pa
     person.press("Ctrl+S", tmp_path / "job.h5")
     person.press("Ctrl+W")
     person.open(tmp_path / "job.h5", "Find Folder…", (tmp_path / "clip").rename(tmp_path / "moved"))
-    person.wait(lambda: person.bench.document.clip.path.name == "moved" and person.bench.viewer.picture)
-    assert list(person.tracks) == [1] and person.bench.viewer.picture.frame.std() > 5
+    person.wait(lambda: not isinstance(person.bench.viewer.picture.frame, BlankFrame))
+    assert (list(person.tracks), person.bench.document.clip.path.name) == ([1], "moved")
+    assert person.bench.viewer.picture.frame.std() > 5
 
 
 def test_reopening_the_open_project_keeps_the_edits_saved_on_the_way(at_lane, tmp_path):

@@ -53,7 +53,7 @@ def test_resuming_after_a_correction_tracks_on_from_it(under_way, lane):
     assert all(miss(person.tracks[1].box_at(frame), lane.box(anchored, frame)) < 2 for frame in range(5, 100))
 
 
-def test_a_box_placed_ahead_of_a_run_survives_it_and_its_undoing(under_way, lane):
+def test_a_box_placed_ahead_of_a_run_survives_it_and_is_undone_before_it(under_way, lane):
     person = under_way
     person.scrub_to(90)
     person.draw(lane.box(lane.movers[2], 90), Qt.KeyboardModifier.ShiftModifier)
@@ -62,7 +62,9 @@ def test_a_box_placed_ahead_of_a_run_survives_it_and_its_undoing(under_way, lane
     person.wait(lambda: not person.bench.tracking.is_active)
     assert (person.tracks[1].at(90), person.bench.viewer.frame) == (placed, 90)
     person.press("Ctrl+Z")
-    assert person.tracks[1].rows["frame"].tolist() == [0, 90]
+    assert (person.tracks[1].keyframes, person.tracks[1].span) == ([0], range(100))
+    person.press("Ctrl+Z")
+    assert person.tracks[1].span == range(1)
 
 
 def test_undo_during_a_run_takes_back_the_run_and_redo_returns_it(under_way):

@@ -129,9 +129,6 @@ class Workbench(QSplitter):
             work.stop()
 
     def undo(self) -> None:
-        """During a run, undo takes back the edits made since it began, and then the run itself."""
-        if not self.tracking.was_edited_under:
-            self.tracking.stop()
         self.document.history.undo()
 
     def cancel(self) -> None:

@@ -1,11 +1,9 @@
 """The edits that keys and menus make: on the selection, at the playhead or over the marked frames."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from tracker_core.annotations import editing, interpolation
-from tracker_core.annotations.rows import has_box
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Point, RotatedBox, turned
@@ -67,12 +65,12 @@ class Annotator:
             self.draw(self.copied, track.id if track and not track.box_at(self._frame) else None)
 
     def propagate(self) -> None:
-        self._reshape(
-            "Hold Box Still", lambda track: editing.propagated(track, self._frame, self._onward(track)[1])
-        )
+        frame = self._frame
+        ends = {track.id: self._onward(track)[1] for track in self._selection}
+        self._reshape("Hold Box Still", lambda track: editing.propagated(track, frame, ends[track.id]))
 
     def toggle_keyframe(self) -> None:
-        self._reshape("Toggle Keyframe", lambda track: editing.keyframe_toggled(track, self._frame))
+        self._reshape("Toggle Keyframe", partial(editing.keyframe_toggled, frame=self._frame))
 
     def toggle_outside(self) -> None:
         self._over("Mark Outside", editing.outside_toggled, self._onward)
@@ -84,16 +82,17 @@ class Annotator:
         self._over("Interpolate", interpolation.interpolated, self._between_keyframes)
 
     def rotate_to_course(self) -> None:
-        self._over("Rotate to Course", editing.along_course, _whole)
+        self._over("Rotate to Course", editing.along_course, self._whole_clip)
 
     def make_upright(self) -> None:
-        self._over("Make Upright", editing.upright, _whole)
+        self._over("Make Upright", editing.upright, self._whole_clip)
 
     def trim_before(self) -> None:
-        self._reshape("Trim", lambda track: editing.trimmed(track, self._frame, track.span.stop))
+        self._reshape("Trim", partial(editing.trimmed, first=self._frame, last=len(self._document.clip)))
 
     def trim_after(self) -> None:
-        self._reshape("Trim", lambda track: editing.trimmed(track, 0, self._frame))
+        self._reshape("Trim", partial(editing.trimmed, first=0, last=self._frame))
+        self._document.ended.emit(set(self._roster.selected))
 
     def delete_boxes(self) -> None:
         self._over("Delete Boxes", editing.without, lambda _: (self._frame, self._frame))
@@ -107,35 +106,28 @@ class Annotator:
             self._viewer.visit(following)
 
     def split(self) -> None:
-        (track,) = self._document.settled([self._current().id])
-        head, tail = editing.split(track, self._frame, 0)
+        track, frame = self._current(), self._frame
+        editing.split(track, frame, 0)  # A split that is refused must not use up a number.
         (number,) = self._document.new_ids(1)
-        self._document.edit("Split Track", {head.id: head, number: replace(tail, id=number)})
+        self._document.exchange("Split Track", [track.id], partial(editing.split, frame=frame, new_id=number))
         self._roster.select(number)
 
     def merge(self) -> None:
         """Into the track with the lowest number."""
         if len(ids := sorted(self._roster.selected)) < 2:
             raise WakelineError("Select two tracks or more to merge: Ctrl-click them.")
-        merged = reduce(editing.merged, self._document.settled(ids))
-        self._document.edit("Merge Tracks", dict.fromkeys(ids) | {merged.id: merged})
-        self._roster.select(merged.id)
+        self._document.exchange("Merge Tracks", ids, lambda *tracks: [reduce(editing.merged, tracks)])
+        self._roster.select(ids[0])
 
     def swap(self) -> None:
         if len(ids := self._roster.selected) != 2:
             raise WakelineError("Select the two tracks whose identities are to be swapped: Ctrl-click them.")
-        one, other = self._document.settled(ids)
-        swapped = editing.swapped(one, other, self._frame)
-        if not all(has_box(track.rows).any() for track in swapped):
-            raise WakelineError("Swapping here would leave a track without a box.")
-        self._document.edit("Swap Identities", {track.id: track for track in swapped})
+        self._document.exchange("Swap Identities", ids, partial(editing.swapped, frame=self._frame))
 
     def toggle(self, field: str, ids: list[int] | None = None) -> None:
         """`locked`, `shown` or `reviewed`, of the selection unless told."""
         ids = self._roster.selected if ids is None else ids
         value = not all(getattr(self._document.tracks[number], field) for number in ids)
-        if field == "locked":
-            self._document.settled(ids)
         names = {
             "locked": ("Unlock", "Lock"),
             "shown": ("Hide", "Show"),
@@ -149,6 +141,10 @@ class Annotator:
     @property
     def _frame(self) -> int:
         return self._viewer.shown_frame
+
+    @property
+    def _selection(self) -> list[Track]:
+        return [self._document.tracks[number] for number in self._roster.selected]
 
     def _current(self) -> Track:
         if not (track := self._roster.current):
@@ -165,10 +161,12 @@ class Annotator:
         self._document.reshape(name, self._roster.selected, change)
 
     def _over(self, name: str, change: Callable[[Track, int, int], Track], otherwise: _Frames) -> None:
+        """Change the marked frames, or else those that `otherwise` gives for each track as it is now."""
         marked = self._roster.marked
-        self._reshape(
-            name, lambda track: change(track, *((marked[0], marked[-1]) if marked else otherwise(track)))
-        )
+        spans = {
+            track.id: (marked[0], marked[-1]) if marked else otherwise(track) for track in self._selection
+        }
+        self._reshape(name, lambda track: change(track, *spans[track.id]))
         self._roster.unmark()
 
     def _onward(self, track: Track) -> tuple[int, int]:
@@ -185,6 +183,5 @@ class Annotator:
     def _unseen_here(self, track: Track) -> tuple[int, int]:
         return editing.unseen_round(track, self._frame)
 
-
-def _whole(track: Track) -> tuple[int, int]:
-    return track.span.start, track.span.stop
+    def _whole_clip(self, _: Track) -> tuple[int, int]:
+        return 0, len(self._document.clip) - 1

@@ -19,16 +19,18 @@ class Chores(QObject):
         super().__init__(parent)
         self.task: Task | None = None
 
-    def start(self, work: Callable[[Task], Result], done: Callable[[Result], object]) -> None:
+    def start(self, work: Callable[[Task], Result], done: Callable[[Result], object] | None = None) -> Task:
         if self.task:
             raise WakelineError(f"{self.task.progress[0]} is still under way. Wait for it, or stop it.")
         task = self.task = Task(work, self)
         task.progressed.connect(self.changed)
         task.ended.connect(self._ended)
         task.failed.connect(self.failed)
-        task.succeeded.connect(lambda result: self._finish(done, result))
+        if done:
+            task.succeeded.connect(lambda result: self._finish(done, result))
         task.begin()
         self.changed.emit()
+        return task
 
     def stop(self) -> None:
         if self.task:

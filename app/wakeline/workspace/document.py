@@ -1,58 +1,72 @@
-"""The open project, its undo history, and the runs that are still coming in."""
+"""The open project, and the edits that widgets and background work make to it."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from tracker_core.annotations import editing
 from tracker_core.annotations.project import ClipFacts, Edit, Project
-from tracker_core.annotations.review import with_encounters
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, RotatedBox, check_box
 from tracker_core.media.area_cache import with_area
 from tracker_core.media.clip import Clip
-from tracker_core.tracking.runs import Run
 from tracker_core.tracking.settings import MAX_TRACKS
+from wakeline.workspace.history import Change, History, Step, Work
+from wakeline.workspace.task import Task
 
-_UNDO_STEPS = 1000
-Correction = tuple[int, int]
-"""A track and a frame."""
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """The change that places one box by hand."""
+
+    track: int
+    frame: int
+    shape: RotatedBox
+
+    def __call__(self, project: Project) -> Edit:
+        return Edit({self.track: editing.corrected(project.tracks[self.track], self.frame, self.shape)})
 
 
 class Document(QObject):
-    """Widgets read `tracks` and call the edits. A run lies over the project until it ends, and then
-    becomes one undo step, so a person can go on editing and undoing beneath it."""
+    """Widgets read `tracks` and call the edits.
+
+    An edit of existing tracks is given as a function, which is called again if the result of earlier
+    background work arrives under it. See `history`.
+    """
 
     changed = Signal()
     clip_changed = Signal()
-    corrected = Signal(int, int)
-    withdrawn = Signal(int, int)
-    """A correction was undone."""
-    released = Signal(object)
-    """These tracks are no longer the run's."""
+    corrected = Signal(object, object)
+    """A step, and the correction that it now holds."""
+    ended = Signal(object)
+    """These tracks have been deleted or cut short, so tracking them further is of no use."""
 
     def __init__(self, project: Project, clip: Clip, parent: QObject) -> None:
         super().__init__(parent)
         self.clip = with_area(clip, project.area)
-        self.history = QUndoStack(self, undoLimit=_UNDO_STEPS)
+        self.history = History(project, self)
         self.tracks: Mapping[int, Track] = project.tracks
-        self.live: Mapping[int, list[Run]] = {}
-        self.depth = 0
-        """Edits made less edits undone. Unlike the history's index, it goes on rising at the limit."""
+        self.live: Collection[int] = ()
+        """The tracks that a run is adding boxes to."""
         self._project = project
+        self._clip_area = project.area
         self._last_id = max(project.tracks, default=0)
+        """The highest that any step has used, even one that is undone."""
+        self._last_nudge: tuple[Step | None, int, int] | None = None
+        self.history.applied.connect(self._refresh)
 
     @property
     def has_unsaved_work(self) -> bool:
-        return bool(self.live) or not self.history.isClean()
+        return not self.history.isClean()
 
     @property
     def project(self) -> Project:
-        """As shown, live runs included."""
+        """A copy, which later edits leave as it is."""
         return replace(self._project, tracks=dict(self.tracks))
 
     @property
@@ -63,7 +77,7 @@ class Document(QObject):
         """`beside` are ids that are about to be taken as well."""
         if len({*self.tracks, *beside}) + count > MAX_TRACKS:
             raise WakelineError(f"A project holds at most {MAX_TRACKS:,} tracks.")
-        first = max(self._last_id, *self.tracks, *beside, 0) + 1
+        first = max([self._last_id, *beside]) + 1
         self._last_id = first + count - 1
         return range(first, first + count)
 
@@ -77,55 +91,75 @@ class Document(QObject):
     def place_box(self, track_id: int, frame: int, shape: RotatedBox, *, is_nudge: bool = False) -> None:
         """Nudges of one box, one after another, are one undo step."""
         check_box(shape.upright, self.clip.width, self.clip.height)
-        track = editing.corrected(self._project.tracks[track_id], frame, shape)
-        correction = track_id, frame
-        self._push(
-            _Command("Correct Box", self, Edit({track_id: track}), correction, is_nudge and correction)
-        )
+        history, correction = self.history, Correction(track_id, frame, shape)
+        step = history.last
+        continues = is_nudge and self._last_nudge == (step, track_id, frame)
+        if step and continues and not (history.isClean() or history.canRedo()):
+            history.revise(step, correction)
+        else:
+            step = Step("Correct Box", correction)
+            history.add(step)
+        self._last_nudge = (step, track_id, frame) if is_nudge else None
+        self.corrected.emit(step, correction)
 
     def describe(self, name: str, ids: Iterable[int], fields: Callable[[Track], Mapping[str, Any]]) -> None:
         """Set anything of some tracks but their boxes."""
-        changes = {track: fields(track) for track in (self._project.tracks[number] for number in ids)}
-        self.edit(
-            name,
-            {
-                track.id: replace(track, **own)
-                for track, own in changes.items()
-                if any(getattr(track, field) != value for field, value in own.items())
-            },
+        values = {number: fields(self.tracks[number]) for number in ids}
+        self._release([number for number, own in values.items() if own.get("locked")])
+        differs = any(
+            getattr(self.tracks[number], field) != value
+            for number, own in values.items()
+            for field, value in own.items()
         )
+        # Even a value that a track has already must be recorded, if work under way would change it.
+        if differs or self.history.work_on(values):
+            self._change_each(name, values, lambda track: replace(track, **values[track.id]))
 
     def reshape(self, name: str, ids: Collection[int], change: Callable[[Track], Track | None]) -> None:
         """Change the boxes of some tracks. One that is left with none is deleted."""
-        changed = {track.id: change(track) for track in self.settled(ids)}
-        self.edit(
-            name, {n: track if track and track.nearest_box(0) else None for n, track in changed.items()}
-        )
 
-    def settled(self, ids: Collection[int]) -> list[Track]:
-        """The tracks, taken out of the run if they are in it, with what it had found of them."""
-        self.keep_live(ids)
-        self.released.emit(set(ids))
-        return [self.tracks[number] for number in ids]
+        def reshaped(track: Track) -> Track | None:
+            changed = change(track)
+            return changed if changed and changed.nearest_box(0) else None
+
+        self._change_each(name, ids, reshaped)
+        self.ended.emit(set(ids) - self.tracks.keys())
+
+    def exchange(self, name: str, ids: Iterable[int], change: Callable[..., Iterable[Track]]) -> None:
+        """Move boxes between tracks. `change` is given the tracks, and returns those that replace them."""
+        numbers = list(ids)
+
+        def exchanged(project: Project) -> Edit:
+            tracks = change(*(project.tracks[number] for number in numbers))
+            return Edit(dict.fromkeys(numbers) | {track.id: track for track in tracks})
+
+        self.history.add(Step(name, exchanged, exchanges_boxes=True))
 
     def edit(self, name: str, tracks: Mapping[int, Track | None] | None = None, **fields: Any) -> None:
+        """Set whole tracks and fields to values that do not depend on what they were."""
         if tracks or fields:
-            self._push(_Command(name, self, Edit(tracks or {}, fields)))
+            edit = Edit(tracks or {}, fields)
+            self.history.add(Step(name, lambda _: edit))
 
-    def amend(self, tracks: Mapping[int, Track]) -> None:
-        """Make each change a part of the step that last touched its track."""
-        steps = (self.history.command(index) for index in reversed(range(self.history.index())))
-        remaining = with_encounters(tracks, self._project.tracks)
-        for step in steps:
-            if isinstance(step, _Command) and (own := step.edit.tracks.keys() & remaining.keys()):
-                step.absorb({number: remaining.pop(number) for number in own})
-        self.history.resetClean()
-        self.edit("Track", remaining)
+    def edit_when_done(self, name: str, task: Task, change_for: Callable[[Result], Change]) -> None:
+        """Give a task that has just begun its undo step. `change_for` turns its result into the change."""
+        step = Step(name, work=Work(task.cancel))
+        self.history.add(step)
+
+        def deliver(result: Result) -> None:
+            try:
+                self.history.revise(step, change_for(result))
+            except WakelineError as error:
+                task.failed.emit(str(error))
+
+        task.succeeded.connect(deliver)
+        task.concluded.connect(lambda: self.history.finish(step))
 
     def relink(self, clip: Clip) -> None:
-        self._project.clip.check(clip)
-        self._project.clip, self.clip = ClipFacts.of(clip), with_area(clip, self.area)
-        self.clip_changed.emit()
+        clip = self._project.clip.as_read(clip)
+        self._project.clip.check(clip, chosen=True)
+        self._project.clip = ClipFacts.of(clip)
+        self._use_clip(clip)
         self.history.resetClean()
         self._refresh()
 
@@ -133,80 +167,25 @@ class Document(QObject):
         """Saved with the project, though it is no edit."""
         self._project.searched = frozenset(cells)
 
-    def show_live(self, runs: Mapping[int, list[Run]]) -> None:
-        self.live = runs
-        self._refresh()
+    def _change_each(self, name: str, ids: Iterable[int], change: Callable[[Track], Track | None]) -> None:
+        if numbers := list(ids):
+            step = Step(name, lambda project: Edit({n: change(project.tracks[n]) for n in numbers}))
+            self.history.add(step)
 
-    def keep_live(self, ids: Collection[int] | None = None) -> None:
-        kept = [number for number in self.live if ids is None or number in ids]
-        tracked = {number: self.tracks[number] for number in kept if number in self.tracks}
-        self.live = {number: runs for number, runs in self.live.items() if number not in kept}
-        self.edit("Track", with_encounters(tracked, self._project.tracks) if tracked else {})
+    def _release(self, ids: Collection[int]) -> None:
+        """Stop all work that would change the boxes of some tracks."""
+        for step, sources in self.history.work_on(ids):
+            if step.work:
+                step.work.release(sources)
 
-    def apply(self, edit: Edit) -> Edit:
-        """Returns the edit that takes it back."""
-        undoing = edit.undoing(self._project)
-        edit.apply(self._project)
-        if "area" in edit.fields:
-            self.clip = with_area(self.clip, self.area)
-            self.clip_changed.emit()
-        self._refresh()
-        return undoing
-
-    def _push(self, command: "_Command") -> None:
-        for number, after in command.edit.tracks.items():
-            before = self._project.tracks.get(number)
-            if before and before.locked and (after is None or after.rows is not before.rows):
-                raise WakelineError(f"{before.name} is locked. Unlock it to change its boxes.")
-        self.history.push(command)
+    def _use_clip(self, clip: Clip) -> None:
+        self._clip_area = self.area
+        self.clip = with_area(clip, self.area)
+        self.clip_changed.emit()
 
     def _refresh(self) -> None:
-        tracks = dict(self._project.tracks)
-        for number in self.live.keys() & tracks.keys():
-            for run in self.live[number]:
-                tracks[number] = tracks[number].with_run(run)
-        self.tracks = tracks
+        self.tracks = dict(self._project.tracks)
+        self._last_id = max([self._last_id, *self.tracks])
+        if self.area != self._clip_area:
+            self._use_clip(self.clip)
         self.changed.emit()
-
-
-class _Command(QUndoCommand):
-    def __init__(
-        self,
-        name: str,
-        document: Document,
-        edit: Edit,
-        correction: Correction | None = None,
-        kind: Hashable = None,
-    ) -> None:
-        """Commands of the same `kind` that follow each other become one."""
-        super().__init__(name)
-        self._document, self.edit, self._correction, self._kind = document, edit, correction, kind
-        self._undoing = Edit()
-        self._is_repaired = False
-
-    def id(self) -> int:
-        return 1 if self._kind else -1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Command) or other._kind != self._kind:
-            return False
-        self.edit, self._is_repaired = other.edit, False
-        self._document.depth -= 1
-        vars(other).clear()  # PySide never frees a merged command, which would keep the document alive.
-        return True
-
-    def redo(self) -> None:
-        self._document.depth += 1
-        self._undoing = self._document.apply(self.edit)
-        if self._correction and not self._is_repaired:
-            self._document.corrected.emit(*self._correction)
-
-    def undo(self) -> None:
-        self._document.depth -= 1
-        self._document.apply(self._undoing)
-        if self._correction:
-            self._document.withdrawn.emit(*self._correction)
-
-    def absorb(self, tracks: Mapping[int, Track]) -> None:
-        self.edit, self._is_repaired = replace(self.edit, tracks={**self.edit.tracks, **tracks}), True
-        self._document.apply(Edit(tracks))

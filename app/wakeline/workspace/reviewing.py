@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from tracker_core.annotations import editing
-from tracker_core.annotations.project import Project
+from tracker_core.annotations.project import Edit, Project
 from tracker_core.annotations.review import Doubt, doubts_of, review_queue
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import Box
@@ -14,6 +14,7 @@ from tracker_core.media.clip import Clip
 from tracker_core.tracking.settings import Settings
 from wakeline.workspace.chores import Chores
 from wakeline.workspace.devices import matcher_for
+from wakeline.workspace.history import Change
 from wakeline.workspace.task import FETCHING, Task
 from wakeline.workspace.viewer import Viewer
 
@@ -87,9 +88,8 @@ class Reviewer(QObject):
         self._go_on_to(following)
 
     def find_movers(self, chores: Chores, settings: Settings, region: Box | None) -> None:
-        chores.start(
-            partial(_find, self._document.project, self._document.clip, settings, region), self._propose
-        )
+        task = chores.start(partial(_find, self._document.project, self._document.clip, settings, region))
+        self._document.edit_when_done("Find Movers", task, self._propose)
 
     def _go_on_to(self, track_id: int | None) -> None:
         if track_id is None:
@@ -97,19 +97,19 @@ class Reviewer(QObject):
         else:
             self._viewer.visit(track_id)
 
-    def _propose(self, found: list[Track]) -> None:
-        if not found:
-            self.told.emit("Nothing was found to move, apart from what is already tracked.")
-            return
+    def _propose(self, found: list[Track]) -> Change:
         ids, label = self._document.new_ids(len(found)), self._roster.new_label
         tracks = {
             n: replace(each, id=n, label=label, proposed=True) for n, each in zip(ids, found, strict=True)
         }
-        self._document.edit("Find Movers", tracks)
-        self.told.emit(
-            f"{len(found):,} proposed, the surest first. Select some or all, then accept them with Enter or "
-            "reject them with Del. Only accepted tracks are exported."
-        )
+        if found:
+            self.told.emit(
+                f"{len(found):,} proposed, the surest first. Select some or all, then accept them with Enter "
+                "or reject them with Del. Only accepted tracks are exported."
+            )
+        else:
+            self.told.emit("Nothing was found to move, apart from what is already tracked.")
+        return lambda _: Edit(tracks)
 
 
 def _find(project: Project, clip: Clip, settings: Settings, region: Box | None, task: Task) -> list[Track]:

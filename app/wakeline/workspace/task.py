@@ -28,6 +28,9 @@ class Task(QThread):
     succeeded = Signal(object)
     failed = Signal(str)
     ended = Signal()
+    """Before `succeeded` or `failed`, so that their listeners can start other work."""
+    concluded = Signal()
+    """Last of all, however it ended."""
 
     def __init__(self, work: Callable[["Task"], Any], parent: QObject) -> None:
         super().__init__(parent)
@@ -83,3 +86,4 @@ class Task(QThread):
             self.failed.emit(self._error)
         elif self._result is not None and not self._cancelled:
             self.succeeded.emit(self._result)
+        self.concluded.emit()

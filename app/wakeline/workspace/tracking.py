@@ -2,16 +2,21 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial, reduce
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from tracker_core.annotations.project import Edit, Project
 from tracker_core.annotations.retracking import stretches
+from tracker_core.annotations.review import with_encounters
 from tracker_core.annotations.rows import Mark
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.tracking.runs import Recording
+from tracker_core.tracking.runs import Recording, Run
 from tracker_core.tracking.settings import Settings, Target
+from wakeline.workspace.history import Step, Work
 from wakeline.workspace.tracking_worker import TrackingWorker
 from wakeline.workspace.viewer import Viewer
 
@@ -28,8 +33,8 @@ class _Job:
     settings: Settings
     keyframes: dict[int, set[Mark]]
     """By track, as they were when the run began."""
-    depth: int
-    """The document's, when the run began."""
+    step: Step
+    """The run's place in the undo history."""
     end: int
     released: set[int] = field(default_factory=set)
     """Tracks that an edit has taken out of the run."""
@@ -39,6 +44,13 @@ class _Job:
     """The frame last tracked."""
     seconds: float = 0.0
     polled_at: float = field(default_factory=time.monotonic)
+
+    def runs(self) -> dict[int, list[Run]]:
+        """What has been found so far, by track."""
+        runs = defaultdict(list)
+        for position, recording in self.recordings.items():
+            runs[self.owners[position]].append(recording.run())
+        return runs
 
 
 class Tracking(QObject):
@@ -56,7 +68,7 @@ class Tracking(QObject):
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         viewer.taken_over.connect(self._stop_following)
-        self._document.released.connect(self._release)
+        self._document.ended.connect(self._release)
 
     @property
     def is_active(self) -> bool:
@@ -65,11 +77,6 @@ class Tracking(QObject):
     @property
     def is_paused(self) -> bool:
         return self._job is not None and self._job.worker.is_paused
-
-    @property
-    def was_edited_under(self) -> bool:
-        """Whether the document has edits that are newer than the run."""
-        return self._job is not None and self._document.depth > self._job.depth
 
     @property
     def progress(self) -> tuple[int, int, float]:
@@ -116,22 +123,17 @@ class Tracking(QObject):
         """Go on; from the correction, if a box of the run was corrected meanwhile."""
         if not (job := self._job):
             return
-        before, now = job.keyframes, self._keyframes(job.owners)
-        if now == before:
+        if not self._corrections(job):
             self.follow()
             job.worker.resume()
             return
         self.stop()
-        behind = min if job.backward else max
-        starts = {}
-        for number, marks in now.items():
-            corrected = [
-                mark.frame for mark in marks - before[number] if behind(mark.frame, job.head) == job.head
-            ]
-            starts[number] = behind(corrected, default=self._reached(job, number))
-        self._launch(
-            {n: frame for n, frame in starts.items() if n not in job.released}, job.backward, job.end
-        )
+        starts = self._resumption(job)
+        latest = min if job.backward else max
+        for number, frames in self._corrections(job).items():
+            if passed := [frame for frame in frames if latest(frame, job.head) == job.head]:
+                starts[number] = latest(passed)
+        self._launch(starts, job.backward, job.end)
 
     def stop(self) -> None:
         """End the run, and keep what it has found."""
@@ -144,7 +146,10 @@ class Tracking(QObject):
         job.worker.finished.connect(job.worker.deleteLater)
         if job.worker.isFinished():
             job.worker.deleteLater()
-        self._document.keep_live()
+        self._document.live = ()
+        if job.recordings:
+            self._document.history.revise(job.step, partial(_finished, job.runs()))
+        self._document.history.finish(job.step)
         self.changed.emit()
         if job.worker.error:
             self.failed.emit(f"Tracking stopped: {job.worker.error}")
@@ -172,22 +177,32 @@ class Tracking(QObject):
         frames = self._viewer.roster.marked or range(len(self._document.clip))
         end = frames[0 if backward else -1]
         if (job := self._job) and job.backward == backward:
-            owners = [number for number in job.owners if number not in job.released]
-            unchanged = (job.settings, job.end) == (self.settings, end) and not self._corrected(job)
-            if unchanged and starts.keys() <= set(owners):
+            unchanged = (job.settings, job.end) == (self.settings, end) and not self._corrections(job)
+            if unchanged and starts.keys() <= set(job.owners) - job.released:
                 self.resume()
                 return
-            starts = {number: self._reached(job, number) for number in owners} | starts
+            starts = self._resumption(job) | starts
         self.stop()
         self._launch(starts, backward, end)
 
-    def _reached(self, job: _Job, number: int) -> int:
-        """The run's head, or a track's own start if the run has not come so far."""
-        first = job.worker.targets[job.owners.index(number)].first
-        return min(first, job.head) if job.backward else max(first, job.head)
+    def _resumption(self, job: _Job) -> dict[int, int]:
+        """The frame from which each track of a run goes on: the run's head, or the track's own start if the
+        run has not come so far. A track that no longer reaches that frame is left out."""
+        starts = {}
+        for number in sorted(set(job.owners) - job.released):
+            first = job.worker.targets[job.owners.index(number)].first
+            frame = min(first, job.head) if job.backward else max(first, job.head)
+            if (track := self._document.tracks.get(number)) and frame in track.span:
+                starts[number] = frame
+        return starts
 
-    def _corrected(self, job: _Job) -> bool:
-        return job.keyframes != self._keyframes(job.owners)
+    def _corrections(self, job: _Job) -> dict[int, list[int]]:
+        """The frames of the keyframes that are newer than the run, for each of its tracks that has any."""
+        return {
+            number: [mark.frame for mark in new]
+            for number, marks in self._keyframes(job.owners).items()
+            if number not in job.released and (new := marks - job.keyframes[number])
+        }
 
     def _release(self, ids: set[int]) -> None:
         if job := self._job:
@@ -209,9 +224,9 @@ class Tracking(QObject):
             )
         owners, targets = [number for number, _ in work], [target for _, target in work]
         worker = TrackingWorker(self._document.clip, targets, self.settings, self)
-        self._job = _Job(
-            worker, owners, backward, self.settings, self._keyframes(owners), self._document.depth, end
-        )
+        step = Step("Track", work=Work(self.stop, frozenset(owners), self._release))
+        self._document.history.add(step)
+        self._job = _Job(worker, owners, backward, self.settings, self._keyframes(owners), step, end)
         self._job.head = (max if backward else min)(target.first for target in targets)
         self._pace(worker)
         self.follow()
@@ -240,19 +255,26 @@ class Tracking(QObject):
         if newest:
             selected = self._viewer.track and self._viewer.track.id
             worker.inspected = next((n for n in newest.steps if job.owners[n] == selected), None)
-        if worker.method and worker.steps:
-            for _ in range(len(worker.steps)):
-                job.done += 1
-                for position, step in worker.steps.popleft().items():
-                    if position not in job.recordings:
-                        job.recordings[position] = Recording(worker.method)
-                    job.recordings[position].add(step)
-                    job.head = step.frame
-            runs = defaultdict(list)
-            for position, recording in job.recordings.items():
-                if job.owners[position] not in job.released:
-                    runs[job.owners[position]].append(recording.run())
-            self._document.show_live(runs)
+        if self._record(job):
+            runs = job.runs()
+            self._document.live = runs.keys() - job.released
+            self._document.history.revise(job.step, partial(_tracked, runs))
+
+    def _record(self, job: _Job) -> bool:
+        """Move the worker's results into the recordings. Returns whether there were any."""
+        worker, has_grown = job.worker, False
+        for _ in range(len(worker.steps)):
+            assert worker.method
+            job.done += 1
+            for position, step in worker.steps.popleft().items():
+                job.head = step.frame
+                if job.owners[position] in job.released:
+                    continue
+                if position not in job.recordings:
+                    job.recordings[position] = Recording(worker.method)
+                job.recordings[position].add(step)
+                has_grown = True
+        return has_grown
 
     def _keyframes(self, owners: list[int]) -> dict[int, set[Mark]]:
         tracks = [self._document.tracks[number] for number in owners if number in self._document.tracks]
@@ -267,3 +289,16 @@ class Tracking(QObject):
 
     def _stop_following(self) -> None:
         self.following = False
+
+
+def _with_runs(runs: Mapping[int, list[Run]], project: Project) -> dict[int, Track]:
+    return {number: reduce(Track.with_run, own, project.tracks[number]) for number, own in runs.items()}
+
+
+def _tracked(runs: Mapping[int, list[Run]], project: Project) -> Edit:
+    return Edit(_with_runs(runs, project))
+
+
+def _finished(runs: Mapping[int, list[Run]], project: Project) -> Edit:
+    """The same with encounters flagged, which takes too long to do at every poll."""
+    return Edit(with_encounters(_with_runs(runs, project), project.tracks))
