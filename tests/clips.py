@@ -7,6 +7,10 @@ import av
 import cv2
 import numpy as np
 
+from tracker_core import State
+from tracker_core.annotations.project import ClipFacts, Project
+from tracker_core.annotations.rows import new_rows
+from tracker_core.annotations.track import Track
 from tracker_core.training.renderer import sprites
 from tracker_core.training.renderer.ground import Ground
 from tracker_core.training.renderer.paint import rectangle
@@ -54,6 +58,61 @@ def write_video(path, count, codec="libx264", milliseconds=None, options=None):
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def write_part(path, numbers, start_seconds, options=None, codec="libx264"):
+    """A recording of numbered frames at 25 fps whose clock starts at a given time. Returns its bytes."""
+    with av.open(path, "w") as container:
+        stream = container.add_stream(codec, rate=25, options=options or {}, width=160, height=96)
+        for index, number in enumerate(numbers):
+            frame = av.VideoFrame.from_ndarray(numbered(number), "bgr24")
+            frame.pts, frame.time_base = round(25 * start_seconds) + index, Fraction(1, 25)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path.read_bytes()
+
+
+def write_shown(path, images, pixel_aspect=1, matrix=None):
+    """A video with a pixel aspect, and with the a, b, c and d of a display matrix."""
+    with av.open(path, "w") as container:
+        height, width = images[0].shape[:2]
+        stream = container.add_stream("libx264", rate=25, width=width, height=height)
+        stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
+        if matrix:
+            a, b, c, d = (value << 16 for value in matrix)
+            stream.set_display_matrix([a, b, 0, c, d, 0, 0, 0, 1 << 30])
+        for image in images:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+        container.mux(stream.encode())
+    return path
+
+
+def write_streams(path, streams):
+    """A video of several streams, each given as its size, its count of frames and its disposition."""
+    with av.open(path, "w") as container:
+        added = []
+        for (width, height), _, disposition in streams:
+            is_cover = disposition == av.stream.Disposition.attached_pic
+            stream = container.add_stream("mjpeg" if is_cover else "libx264", 25, width=width, height=height)
+            stream.pix_fmt, stream.disposition = "yuvj420p" if is_cover else "yuv420p", disposition
+            added.append(stream)
+        for stream, (size, count, _) in zip(added, streams, strict=True):
+            for number in range(count):
+                frame = av.VideoFrame.from_ndarray(cv2.resize(numbered(number), size), "bgr24")
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode())
+    return path
+
+
+def numbers_of(clip):
+    return [number_on(image) for image in clip.frames(range(len(clip)))]
+
+
+def project_with_path(clip, centres, size=(8, 8), **fields):
+    """A project of one track, whose boxes have these centres from frame 0 on."""
+    boxes = np.hstack([np.subtract(centres, np.divide(size, 2)), np.tile(size, (len(centres), 1))])
+    track = Track(1, rows=new_rows(range(len(boxes)), boxes, State.TRACKED))
+    return Project(ClipFacts.of(clip), {1: track}, **fields)
 
 
 def straight(middle, heading=0.0):

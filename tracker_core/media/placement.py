@@ -13,24 +13,36 @@ from tracker_core.media.georeference import Georeference
 
 COLUMNS = 7
 _NEWTON_STEPS = 4
+_FARTHEST = 1e6
+"""Metres from frame 0, past which its map no longer holds."""
 _LEAST_MOVE = 0.01
 """Pixels. Frames whose corners all lie this near those of frame 0 share its place."""
 
 
-def placements_on(first: Georeference, own: Mapping[int, Georeference], size: tuple[int, int]) -> Floats:
-    """The table for frames with these georeferences, on a frame 0 that has `first`."""
-    if not own:
+def probes(size: tuple[int, int]) -> Floats:
+    """The four points of a frame by which it is placed."""
+    return _corners(size) / 2 + np.divide(size, 4)
+
+
+def placements_on(first: Georeference, in_space: Mapping[int, Floats], size: tuple[int, int]) -> Floats:
+    """The table for frames whose `probes` lie at these places, on a frame 0 that has the `first`
+    georeference. A frame of another part of the world has no row."""
+    own = probes(size)
+    home = first.in_space(own)
+    near = {
+        frame: at for frame, at in in_space.items() if np.linalg.norm(at - home, axis=1).max() < _FARTHEST
+    }
+    if not near:
         return np.empty((0, COLUMNS))
-    probes = _corners(size) / 2 + np.divide(size, 4)
-    wanted = np.vstack([each.in_space(probes) for each in own.values()])
-    pixels = np.tile(probes, (len(own), 1))
+    wanted = np.vstack(list(near.values()))
+    pixels = np.tile(own, (len(near), 1))
     for _ in range(_NEWTON_STEPS):
         here, right, below = (first.in_space(pixels + step) for step in ((0, 0), (1, 0), (0, 1)))
         slopes = np.stack([right - here, below - here], axis=2)
         pixels += (np.linalg.pinv(slopes) @ (wanted - here)[..., None])[..., 0]
-    fit = np.linalg.pinv(np.column_stack([probes, np.ones(len(probes))]))
-    matrices = (fit @ pixels.reshape(len(own), -1, 2)).transpose(0, 2, 1)
-    return np.column_stack([list(own), matrices.reshape(len(own), -1)])
+    fit = np.linalg.pinv(np.column_stack([own, np.ones(len(own))]))
+    matrices = (fit @ pixels.reshape(len(near), -1, 2)).transpose(0, 2, 1)
+    return np.column_stack([list(near), matrices.reshape(len(near), -1)])
 
 
 def any_moves(table: Floats, size: tuple[int, int]) -> bool:

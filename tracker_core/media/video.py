@@ -5,7 +5,7 @@ import tempfile
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -73,7 +73,7 @@ class VideoClip(Clip):
         if self.is_legacy or not (self._index.stream or self._index.parts or self._is_mirrored):
             return self
         clip = VideoClip(self.path, legacy=True)
-        only_runs_forward = all(part.shift <= 0 for part in self._index.parts)
+        only_runs_forward = all(later.shift <= part.shift for part, later in pairwise(self._index.parts))
         has_same_order = only_runs_forward or clip._index.frame_of_stamp is None
         if has_same_order and len(clip) == len(self) and not (self._index.stream or self._is_mirrored):
             return self

@@ -1,47 +1,24 @@
 """Which frames a video holds, in what order, and where decoding can begin."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from tracker_core.media.clip import LARGE_PIXELS, check_length, check_size
+from tracker_core.media.clock_jumps import Packet, Part, continuous_stamp, find_parts
 from tracker_core.media.pyav import av
 from tracker_core.media.video_stream import VideoSource, best_stream, decoded
 from tracker_core.wording import counted
 
 _FALLBACK_FPS = 25
-_LONGEST_GAP_SECONDS = 10
-"""In a format whose clock may jump, a longer gap is a jump. It is FFmpeg's `dts_delta_threshold`."""
-_LONGEST_GAP_STEPS = 20
-"""Nor is a gap a jump unless it is this many usual steps long, as time-lapses have long steps."""
 
 
 class Keyframe(NamedTuple):
     frame: int
     target: int
     """What to seek to: a timestamp, or a byte of the file if its clock jumps."""
-
-
-class _Packet(NamedTuple):
-    pts: int | None
-    dts: int | None
-    position: int
-    """Its byte in the file, or that of the last packet which had one."""
-    is_keyframe: bool
-
-
-class _Part(NamedTuple):
-    """A stretch of the file, from a jump of its clock to the next."""
-
-    position: int
-    shift: int
-    """Added to its timestamps, so that they go on from those of the part before."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +28,7 @@ class VideoIndex:
     nominal_fps: float
     pixel_aspect: float
     notes: list[str]
-    parts: list[_Part] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
     """Empty unless the clock jumps, as where recordings were joined."""
     times: list[float] = field(default_factory=list)
     """Seconds from frame 0 to each frame."""
@@ -77,7 +54,7 @@ class VideoIndex:
             may_jump = bool(kind.flags & av.format.Flags.ts_discont.value)
             if (streams := len(source.container.streams.video)) > 1:
                 notes.append(f"it has {streams} video streams, of which number {number + 1} is read")
-        parts = _parts(packets, tick) if may_jump and not legacy else []
+        parts = find_parts(packets, tick) if may_jump and not legacy else []
         if parts:
             jumps = counted(len(parts) - 1, "place")
             notes.append(f"its clock jumps in {jumps}; the frames there are taken as consecutive")
@@ -90,7 +67,7 @@ class VideoIndex:
         for packet in source.packets():
             if self.parts and packet.pts is not None:
                 position = _position(packet, position)
-                packet.pts += self._shift_at(position)
+                packet.pts = continuous_stamp(self.parts, packet.pts, position)
             yield from decoded(packet)
 
     def seek(self, source: VideoSource, keyframe: Keyframe) -> None:
@@ -99,13 +76,17 @@ class VideoIndex:
     def _with_frames(
         self,
         path: Path,
-        packets: list[_Packet],
+        packets: list[Packet],
         first: av.VideoFrame | None,
         tick: float,
         *,
         is_reordered: bool,
     ) -> "VideoIndex":
-        by_stamp = {p.pts + self._shift_at(p.position): p for p in packets if p.pts is not None}
+        by_stamp = {
+            continuous_stamp(self.parts, packet.pts, packet.position): packet
+            for packet in packets
+            if packet.pts is not None
+        }
         notes = list(self.notes)
         if len(by_stamp) < len(packets):
             count = len(self._decoded_stamps(path))
@@ -137,27 +118,22 @@ class VideoIndex:
         with closing(VideoSource(path, self.stream)) as source:
             return [frame.pts for frame in self.decode(source)]
 
-    def _shift_at(self, position: int) -> int:
-        if not self.parts:
-            return 0
-        return self.parts[bisect_right(self.parts, position, key=lambda part: part.position) - 1].shift
 
-
-def _scan(path: Path, source: VideoSource) -> tuple[list[_Packet], av.VideoFrame | None, list[str]]:
+def _scan(path: Path, source: VideoSource) -> tuple[list[Packet], av.VideoFrame | None, list[str]]:
     """The packets in the file's order, the first frame that can be decoded, and notes."""
     stream, kind = source.stream, source.container.format.name
     decoder = stream.codec_context
     decoder.thread_type = "SLICE"  # Whole frames on several threads would delay the first by as many.
     # An MP4 states its start, which can prove that the first packet is the first frame.
     may_flush = decoder.width * decoder.height > LARGE_PIXELS and "mp4" in kind
-    packets: list[_Packet] = []
+    packets: list[Packet] = []
     first, discarded, position = None, 0, 0
     for packet in source.packets():
         position = _position(packet, position)
         if packet.is_discard:
             discarded += 1
         elif packet.size:
-            packets.append(_Packet(packet.pts, packet.dts, position, packet.is_keyframe))
+            packets.append(Packet(packet.pts, packet.dts, position, packet.is_keyframe))
             check_length(path, len(packets))
         if first is None:
             first = next(iter(decoded(packet)), None)
@@ -167,28 +143,6 @@ def _scan(path: Path, source: VideoSource) -> tuple[list[_Packet], av.VideoFrame
         note = f"it is cut short: only {len(packets):,} of its {stream.frames:,} frames are there"
         return packets, first, [note]
     return packets, first, []
-
-
-def _parts(packets: Sequence[_Packet], tick: float) -> list[_Part]:
-    """Splits the file wherever its decoding times run backward or leap ahead. Empty if they never do."""
-    timed = [packet for packet in packets if packet.pts is not None and packet.dts is not None]
-    steps = np.diff([packet.dts or 0 for packet in timed])
-    if not (steps > 0).any():
-        return []
-    usual = round(float(np.median(steps[steps > 0])))
-    longest = max(_LONGEST_GAP_SECONDS / tick, _LONGEST_GAP_STEPS * usual)
-    # A part may also begin a little after the last decoding time, but among the frames still to be shown.
-    shown = np.array([packet.pts for packet in timed])
-    is_early = shown[1:] <= np.maximum.accumulate(shown)[:-1]
-    starts = np.flatnonzero((steps <= 0) | (steps > longest)) + 1
-    if not len(starts):
-        is_keyframe = np.array([packet.is_keyframe for packet in timed[1:]])
-        starts = np.flatnonzero(is_early & is_keyframe) + 1
-    parts = [_Part(0, 0)]
-    for (before, start), (_, stop) in pairwise(pairwise([0, *starts.tolist(), len(timed)])):
-        end = int(shown[before:start].max()) + parts[-1].shift
-        parts.append(_Part(timed[start].position, end + usual - int(shown[start:stop].min())))
-    return parts if len(parts) > 1 else []
 
 
 def _position(packet: av.Packet, before: int) -> int:
