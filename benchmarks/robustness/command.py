@@ -68,6 +68,8 @@ def _run(options: argparse.Namespace) -> None:
     if options.json:
         check_writable(options.json)
     measured = [name for name in options.suites if name in _MEASUREMENTS]
+    if options.sealed and measured:
+        raise WakelineError(f"--sealed: {measured[0]!r} has no sealed part")
     chosen = {}
     for suite in options.suites:
         if suite not in _MEASUREMENTS:

@@ -72,6 +72,7 @@ def test_settings_are_overridden_by_name():
         ("--tracker csrt", "unknown tracker"),
         ("trafic", "unknown suite"),
         ("quick --sealed", "sealed part"),
+        ("ferries --sealed", "sealed part"),
         ("quick --only nothing", "no case matches"),
     ],
 )
