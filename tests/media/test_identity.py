@@ -18,7 +18,7 @@ from tests.clips import (
     write_streams,
     write_video,
 )
-from tracker_core import Box, export, open_clip, open_project, save_area
+from tracker_core import Box, WakelineError, export, open_clip, open_project, save_area
 from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.project_record import describe_project, project_from
 from tracker_core.media.identity import content_key
@@ -123,14 +123,6 @@ def joined_backward(folder):
     return folder / "joined.ts"
 
 
-def joined_forward_and_back(folder):
-    parts = [
-        write_part(folder / "part.ts", range(n, n + 4), start) for n, start in ((0, 2), (4, 50), (8, 20))
-    ]
-    (folder / "joined.ts").write_bytes(b"".join(parts))
-    return folder / "joined.ts"
-
-
 def preview_first(folder):
     streams = [((160, 96), 3, Disposition.default), ((320, 192), 6, Disposition(0))]
     return write_streams(folder / "clip.mp4", streams)
@@ -153,6 +145,8 @@ def mirrored(folder):
 def test_an_old_project_keeps_its_pictures_also_when_saved_again_or_cropped(tmp_path, make, numbers):
     path = make(tmp_path)
     facts = old_facts(path, len(numbers))
+    with pytest.raises(WakelineError, match="open the project itself"):
+        facts.check(open_clip(path), chosen=True)
     for _ in range(2):
         clip = facts.as_read(open_clip(path))
         facts.check(clip)
@@ -161,6 +155,13 @@ def test_an_old_project_keeps_its_pictures_also_when_saved_again_or_cropped(tmp_
         facts = project_from(through_json(Project(ClipFacts.of(clip))), np.array(clip.times), None).clip
     save_area(Project(facts), clip, Box(0, 0, 150, 60), tmp_path / "area")
     assert numbers_of(open_clip(tmp_path / "area")) == numbers
+
+
+def test_an_old_project_keeps_the_order_of_timestamps_that_jump_ahead_and_back(tmp_path):
+    starts = (0, 2), (20, 50), (40, 20)
+    parts = [write_part(tmp_path / "part.ts", range(first, first + 20), start) for first, start in starts]
+    (path := tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    assert old_facts(path, 60).as_read(open_clip(path)).times[20] == pytest.approx(18)
 
 
 def test_an_old_project_of_an_ordinary_clip_becomes_an_ordinary_project(tmp_path):

@@ -1,5 +1,6 @@
 """The order of frames and their spacing in time."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.cli.running import wakeline
 from tests.clips import (
     number_on,
     numbered,
@@ -80,6 +82,13 @@ def test_timestamps_in_milliseconds_show_their_gaps_and_none_of_their_rounding(f
     assert facts.rate == pytest.approx(fps, rel=1e-3)
 
 
+def test_info_gives_the_capture_rate_and_the_duration_of_a_video_with_gaps(tmp_path, capsys):
+    video = write_video(tmp_path / "clip.mkv", len(KEPT), milliseconds=[40 * number for number in KEPT])
+    assert wakeline("info", video, "--json") == 0
+    facts = json.loads(capsys.readouterr().out)
+    assert (facts["frames"], facts["fps"], facts["duration_s"]) == (60, 25, 3.16)
+
+
 def test_a_typed_rate_keeps_the_proportions_of_a_variable_one():
     times = np.append(0, np.random.default_rng(0).uniform(0.02, 0.06, 200).cumsum())
     typed = Project(ClipFacts(Path("clip"), 201, 9, 9, tuple(times)), fps=10).times()
@@ -132,6 +141,15 @@ def test_joined_recordings_give_all_their_frames_in_order(tmp_path, suffix, code
     assert [number_on(clip.frame(index)) for index in jumps] == jumps
     backward = range(count - 1, -1, -1)
     assert [number_on(image) for image in read_ahead(clip, backward)] == list(backward)
+
+
+def test_joined_matroska_files_whose_clock_runs_backward_give_all_their_frames(tmp_path):
+    parts = [
+        write_part(tmp_path / "part.mkv", range(n, n + 20), start, B_FRAMES)
+        for n, start in ((0, 10), (20, 2))
+    ]
+    (tmp_path / "joined.mkv").write_bytes(b"".join(parts))
+    assert numbers_of(open_clip(tmp_path / "joined.mkv")) == list(range(40))
 
 
 def test_a_clock_that_wraps_and_a_short_dropout_are_no_jumps(tmp_path):

@@ -79,7 +79,8 @@ class ClipFacts:
         """Whether both are of the same footage. None if either has no fingerprint."""
         if not (self.fingerprint and other.fingerprint):
             return None
-        return self.frames == other.frames and fingerprints_match(self.fingerprint, other.fingerprint)
+        is_read_alike = (self.frames, self.is_legacy) == (other.frames, other.is_legacy)
+        return is_read_alike and fingerprints_match(self.fingerprint, other.fingerprint)
 
     def as_read(self, clip: Clip) -> Clip:
         """The clip with the frames that the project was made on. Call it before `check`."""
@@ -90,6 +91,11 @@ class ClipFacts:
 
         A clip that a person has `chosen` may have other content, such as a re-encoded or enhanced copy.
         """
+        if self.as_read(clip) is not clip:
+            raise WakelineError(
+                f"{clip.path}: its frames are now ordered, chosen or oriented differently than when the "
+                f"project was made; open the project itself, which keeps them as they were"
+            )
         is_as_long = len(clip) >= self.frames if self.is_assumed else len(clip) == self.frames
         is_as_large = self.size_is_assumed or (clip.width, clip.height) == (self.width, self.height)
         if not (is_as_long and is_as_large):

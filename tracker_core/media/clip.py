@@ -23,7 +23,7 @@ MAX_PIXELS = 400_000_000
 MAX_FRAMES = 1_000_000
 LARGE_PIXELS = 9_000_000
 """From here on a frame is converted only in the parts that are asked for."""
-LEGACY_NOTE = (
+_LEGACY_NOTE = (
     "its frames are read as when this project was made, to keep its boxes on them; "
     "a new project would order, choose or orient them differently"
 )
@@ -99,7 +99,7 @@ class Clip(ABC):
 
     def as_legacy(self) -> "Clip":
         """The clip with the frames that projects of formats 1 to 3 saw in it. Nearly always it is itself."""
-        return self
+        return self if self.is_legacy or self._legacy is None else self._legacy
 
     def placements_of(self, frames: Sequence[int], progress: Progress = unwatched) -> Floats:
         """The rows of `placement.py` for those of the frames that have a place of their own."""
@@ -144,6 +144,18 @@ class Clip(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Let go of open files. Reading again reopens them."""
+
+    @cached_property
+    def _legacy(self) -> "Clip | None":
+        clip = self._open_legacy()
+        if clip is not None:
+            clip.is_legacy = True
+            clip.notes.append(_LEGACY_NOTE)
+        return clip
+
+    def _open_legacy(self) -> "Clip | None":
+        """None if it would have the same frames."""
+        return None
 
     def _picture_files(self) -> Sequence[Path]:
         """The files that hold its pixels."""

@@ -12,6 +12,8 @@ _LONGEST_GAP_SECONDS = 10
 """A longer gap is a jump of the clock. It is the default of FFmpeg's `dts_delta_threshold`."""
 _LONGEST_GAP_STEPS = 20
 """Nor is a gap a jump unless it is this many usual steps long, as time-lapses have long steps."""
+_DEEPEST_REORDERING = 16
+"""Frames by which H.264 and H.265 may store a picture out of order."""
 
 
 class Packet(NamedTuple):
@@ -41,7 +43,9 @@ def find_parts(packets: Sequence[Packet], tick: float) -> list[Part]:
     if not (steps > 0).any():
         return []
     usual = round(float(np.median(steps[steps > 0])))
-    is_jump = (steps < 0) | (steps > max(_LONGEST_GAP_SECONDS / tick, _LONGEST_GAP_STEPS * usual))
+    longest = max(_LONGEST_GAP_SECONDS / tick, _LONGEST_GAP_STEPS * usual)
+    # Some recorders give presentation times as decoding times, which then step back a little.
+    is_jump = (steps < -_DEEPEST_REORDERING * usual) | (steps > longest)
     starts = _starts(timed, shown.tolist(), [False, *is_jump.tolist()])
     if len(starts) == 1:
         return []
@@ -54,6 +58,17 @@ def find_parts(packets: Sequence[Packet], tick: float) -> list[Part]:
         else:
             parts.append(Part(0, last, 0))
     return parts
+
+
+def runs_backward(packets: Sequence[Packet]) -> bool:
+    """Whether a keyframe is due earlier than the reordering of frames can explain."""
+    timed = [packet for packet in packets if packet.pts is not None]
+    shown = np.array([packet.pts for packet in timed], np.int64)
+    keyframes = np.flatnonzero([packet.is_keyframe for packet in timed])
+    if len(keyframes) < 2:
+        return False
+    earlier = (keyframes[1:] - _DEEPEST_REORDERING - 1).clip(keyframes[0])
+    return bool((shown[keyframes[1:]] < shown[earlier]).any())
 
 
 def continuous_stamp(parts: Sequence[Part], pts: int, position: int) -> int:

@@ -14,7 +14,7 @@ from tracker_core.errors import WakelineError
 from tracker_core.files import stamp_of
 from tracker_core.geometry import Floats, Frame
 from tracker_core.media.area_facts import AreaFacts
-from tracker_core.media.clip import LEGACY_NOTE, Clip, DamagedFrameError, check_size
+from tracker_core.media.clip import Clip, DamagedFrameError, check_size
 from tracker_core.media.frame_files import TIFF_SUFFIXES, find_frames
 from tracker_core.media.frame_numbers import intervals_of_names
 from tracker_core.media.places import Places
@@ -62,7 +62,7 @@ class FolderClip(Clip):
         self.georeference, self.placements = self._places.georeference, self._places.sample()
         self._sample_is_whole = False
         self.notes += self._places.notes
-        if facts := facts_file_of(self._files[0]):
+        if facts := self._facts_file:
             self._take(AreaFacts.read(facts))
 
     def frame_name(self, index: int) -> str:
@@ -72,24 +72,27 @@ class FolderClip(Clip):
         return self._files[index].name, stamp_of(self._files[index])
 
     def files(self) -> list[Path]:
-        facts = facts_file_of(self._files[0])
+        facts = self._facts_file
         return [*super().files(), facts] if facts else super().files()
 
-    def as_legacy(self) -> Clip:
+    def _open_legacy(self) -> Clip | None:
         if not self._is_whole_folder:
-            return self
+            return None
         files, notes = find_frames(self.path, legacy=True)
         if files == self._files:
-            return self
+            return None
         clip = FolderClip(self.path, files)
-        clip.is_legacy = True
-        clip.notes += [*notes, LEGACY_NOTE]
+        clip.notes += notes
         return clip
 
     def placements_of(self, frames: Sequence[int], progress: Progress = unwatched) -> Floats:
         if self._sample_is_whole or not len(self.placements):
             return super().placements_of(frames)
         return self._places.placements_of(frames, progress)
+
+    @property
+    def _facts_file(self) -> Path | None:
+        return None if self._pages else facts_file_of(self._files[0])
 
     def _picture_files(self) -> Sequence[Path]:
         return [self.path] if self._pages else self._files

@@ -5,7 +5,7 @@ import tempfile
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +15,7 @@ import numpy as np
 from tracker_core.errors import WakelineError
 from tracker_core.files import cache_folder, make_folder
 from tracker_core.geometry import Frame, Image
-from tracker_core.media.clip import LEGACY_NOTE, Clip, DamagedFrameError
+from tracker_core.media.clip import Clip, DamagedFrameError
 from tracker_core.media.lazy import SpilledFrame, YuvFrame, yuv_to_bgr
 from tracker_core.media.memory import return_freed_memory
 from tracker_core.media.orientation import Orientation
@@ -42,7 +42,7 @@ class VideoClip(Clip):
     kind = "video"
 
     def __init__(self, path: Path, *, legacy: bool = False) -> None:
-        self.path, self.is_legacy = path, legacy
+        self.path = path
         self._source: VideoSource | None = None
         self._decoded: Iterator[tuple[int, av.VideoFrame]] = iter(())
         self._next: int | None = None
@@ -69,16 +69,13 @@ class VideoClip(Clip):
         self.notes += self._index.notes + spacing_notes(intervals_of_times(times), "the timestamps")
         self.notes += places.notes
 
-    def as_legacy(self) -> Clip:
-        if self.is_legacy or not (self._index.stream or self._index.parts or self._is_mirrored):
-            return self
+    def _open_legacy(self) -> Clip | None:
+        if not (self._index.may_differ_from_legacy or self._is_mirrored):
+            return None
         clip = VideoClip(self.path, legacy=True)
-        only_runs_forward = all(later.shift <= part.shift for part, later in pairwise(self._index.parts))
-        has_same_order = only_runs_forward or clip._index.frame_of_stamp is None
-        if has_same_order and len(clip) == len(self) and not (self._index.stream or self._is_mirrored):
-            return self
-        clip.notes.append(LEGACY_NOTE)
-        return clip
+        # Joined parts whose timestamps repeat were counted in the file's order, as they are now.
+        has_same_order = clip._index.frame_of_stamp is None and len(clip) == len(self)
+        return None if has_same_order and not (self._index.stream or self._is_mirrored) else clip
 
     def views(self, indices: range) -> Iterator[Frame | None]:
         self._is_streaming = True

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from tracker_core.media.clip import LARGE_PIXELS, check_length, check_size
-from tracker_core.media.clock_jumps import Packet, Part, continuous_stamp, find_parts
+from tracker_core.media.clock_jumps import Packet, Part, continuous_stamp, find_parts, runs_backward
 from tracker_core.media.pyav import av
-from tracker_core.media.video_stream import VideoSource, best_stream, decoded
+from tracker_core.media.video_stream import VideoSource, decoded
 from tracker_core.wording import counted
 
 _FALLBACK_FPS = 25
@@ -30,6 +31,8 @@ class VideoIndex:
     notes: list[str]
     parts: list[Part] = field(default_factory=list)
     """Empty unless the clock jumps, as where recordings were joined."""
+    is_rewound: bool = False
+    """Whether the clock runs backward in a format that cannot be sought by byte. Frames are then counted."""
     times: list[float] = field(default_factory=list)
     """Seconds from frame 0 to each frame."""
     frame_of_stamp: dict[int, int] | None = None
@@ -42,8 +45,8 @@ class VideoIndex:
 
         The `legacy` index is of the first stream, in order of timestamp even where the clock jumps.
         """
-        number = 0 if legacy else best_stream(path)
-        with closing(VideoSource(path, number)) as source:
+        with closing(VideoSource(path, 0 if legacy else None)) as source:
+            number = source.number
             stream, kind = source.stream, source.container.format
             check_size(path, stream.codec_context.width, stream.codec_context.height)
             # AVI stores no presentation times, so with B-frames only decoding shows the order.
@@ -58,8 +61,17 @@ class VideoIndex:
         if parts:
             jumps = counted(len(parts) - 1, "place")
             notes.append(f"its clock jumps in {jumps}; the frames there are taken as consecutive")
-        index = cls(number, fps, float(aspect), notes, parts)
+        is_rewound = not (may_jump or legacy) and runs_backward(packets)
+        if is_rewound:
+            notes.append("its clock runs backward, so its frames are taken as evenly spaced")
+        index = cls(number, fps, float(aspect), notes, parts, is_rewound)
         return index._with_frames(path, packets, first, tick, is_reordered=is_reordered), first
+
+    @property
+    def may_differ_from_legacy(self) -> bool:
+        """False if its frames are certainly those of the first stream, in order of their own timestamps."""
+        steps_back = any(later.shift > part.shift for part, later in pairwise(self.parts))
+        return bool(self.stream) or steps_back or self.is_rewound
 
     def decode(self, source: VideoSource) -> Iterator[av.VideoFrame]:
         """Frames from where the source stands, each with its stamp as `pts`."""
@@ -88,7 +100,7 @@ class VideoIndex:
             if packet.pts is not None
         }
         notes = list(self.notes)
-        if len(by_stamp) < len(packets):
+        if self.is_rewound or len(by_stamp) < len(packets):
             count = len(self._decoded_stamps(path))
             return replace(self, times=[frame / self.nominal_fps for frame in range(count)])
         if is_reordered:

@@ -26,10 +26,16 @@ _LEAST_SHARE_OF_PACKETS = 0.1
 class VideoSource:
     """One video stream of an open file."""
 
-    def __init__(self, path: Path, number: int) -> None:
-        """`number` counts the file's video streams from 0."""
+    def __init__(self, path: Path, number: int | None = None) -> None:
+        """`number` counts the file's video streams from 0. By default the best one is chosen."""
         self.container = _open_container(path)
-        self.stream = self.container.streams.video[number]
+        videos = self.container.streams.video
+        if number is None:
+            number = _best_stream(path) if len(videos) > 1 else 0
+            if videos[number].disposition & _STILLS:
+                self.close()
+                raise WakelineError(f"{path}: holds no video, only a still picture")
+        self.number, self.stream = number, videos[number]
         if not (decoder := self.stream.codec_context):
             self.close()
             raise WakelineError(f"{path}: cannot be read as a video: there is no decoder for its codec")
@@ -54,17 +60,22 @@ class VideoSource:
         self.container.close()
 
 
-def best_stream(path: Path) -> int:
+def decoded(packet: av.Packet) -> list[av.VideoFrame]:
+    try:
+        return [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame)]
+    except av.InvalidDataError:
+        return []  # Whoever asks for this frame finds it missing; the later ones may be whole.
+
+
+def _best_stream(path: Path) -> int:
     """The number of the largest stream of moving pictures. FFmpeg's own choice settles a tie.
 
     That choice alone is not enough: it prefers the stream marked as default, which may be a thumbnail.
     """
     with _open_container(path) as container:
         videos = container.streams.video
-        streams = [stream for stream in videos if not stream.disposition & _STILLS]
-        if not streams:
-            raise WakelineError(f"{path}: holds no video, only a still picture")
-        counts = _packet_counts(container, streams) if len(streams) > 1 else Counter()
+        streams = [stream for stream in videos if not stream.disposition & _STILLS] or list(videos)
+        counts = _packet_counts(container, streams)
         fewest = max(_LEAST_SHARE_OF_PACKETS * max(counts.values(), default=0), 1)
         preferred = container.streams.best("video")
 
@@ -73,13 +84,6 @@ def best_stream(path: Path) -> int:
             return moves, _pixels(stream), preferred is not None and stream.index == preferred.index
 
         return videos.index(max(streams, key=merit))
-
-
-def decoded(packet: av.Packet) -> list[av.VideoFrame]:
-    try:
-        return [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame)]
-    except av.InvalidDataError:
-        return []  # Whoever asks for this frame finds it missing; the later ones may be whole.
 
 
 def _open_container(path: Path) -> InputContainer:
