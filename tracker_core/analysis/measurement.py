@@ -212,9 +212,8 @@ class Measurement:
             rates = uniform_filter1d(np.diff(courses, prepend=courses[0]), 15)
             for a, b in true_stretches(rates > _TURNING) + true_stretches(rates < -_TURNING):
                 turn = Figure(float(courses[b - 1] - courses[a]), math.hypot(margins[a], margins[b - 1]))
-                events += [self._event(start + a, start + b, turn)] * (
-                    abs(turn.value) > max(_TURN, turn.margin)
-                )
+                if abs(turn.value) > max(_TURN, turn.margin):
+                    events.append(self._event(start + a, start + b, turn))
         return sorted(events)
 
     @property

@@ -112,7 +112,7 @@ def _overview(survey: Survey, image: Frame, index: int) -> str:
     zoom = _OVERVIEW_SIDE / max(part.w * aspect, part.h)
     sheet = Sheet(image, part, (max(round(part.w * aspect * zoom), 1), max(round(part.h * zoom), 1)))
     for zone in project.zones:
-        points = sheet.place(np.array(zone.points + zone.points[:1] * (not zone.is_line)) + drift)
+        points = sheet.place(np.array(zone.outline) + drift)
         sheet.line(points, WHITE, dashed=True)
         sheet.tag(zone.name, points[0] - (0, 4))
     for each in measured:

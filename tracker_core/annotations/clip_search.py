@@ -32,8 +32,9 @@ def find_clip(facts: ClipFacts, relative: str | None, project: Path) -> Path:
         return fallback
     # Without a fingerprint, the names alone must leave no doubt.
     is_telling = old.stem.lower() not in _COMMON_NAMES
-    if is_telling and folder / old.name in namesakes:
-        return folder / old.name
+    beside = folder / old.name
+    if beside in namesakes and (is_telling or beside.is_file()):
+        return beside
     was_beside = relative == old.name
     likely = [p for p in namesakes if p.parent.name == old.parent.name or (is_telling and was_beside)]
     return likely[0] if len(likely) == 1 else fallback

@@ -133,6 +133,11 @@ class Zone(NamedTuple):
     def is_line(self) -> bool:
         return len(self.points) == 2
 
+    @property
+    def outline(self) -> tuple[Point, ...]:
+        """The points to draw through: a line's two, or a zone's with the first again at the end."""
+        return self.points if self.is_line else (*self.points, self.points[0])
+
 
 @dataclass
 class Project:

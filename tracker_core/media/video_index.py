@@ -149,7 +149,7 @@ def _scan(path: Path, source: VideoSource) -> tuple[list[Packet], av.VideoFrame 
             check_length(path, len(packets))
         if first is None:
             first = next(iter(decoded(packet)), None)
-        if first is None and may_flush and [each.pts for each in packets] == [stream.start_time]:
+        if first is None and may_flush and len(packets) == 1 and packets[0].pts == stream.start_time:
             first = _flushed(decoder)
     if kind != "avi" and stream.frames > len(packets) + discarded + 1:
         note = f"it is cut short: only {len(packets):,} of its {stream.frames:,} frames are there"

@@ -41,9 +41,9 @@ def paint_ruler(overlays: Overlays, surveying: Surveying, start: Point, end: Poi
 
 def _paint_zone(overlays: Overlays, zone: Zone, drift: Point) -> None:
     points = [
-        QPointF(*place) for place in overlays.viewport.all_to_canvas(np.add(zone.points, drift)).tolist()
+        QPointF(*place) for place in overlays.viewport.all_to_canvas(np.add(zone.outline, drift)).tolist()
     ]
-    overlays.line(points + points[:1] * (not zone.is_line), INK.text, Qt.PenStyle.DashDotLine)
+    overlays.line(points, INK.text, Qt.PenStyle.DashDotLine)
     if zone.is_line:
         along, middle = points[1] - points[0], (points[0] + points[1]) / 2
         along *= _ARROW / math.hypot(along.x(), along.y())

@@ -107,12 +107,21 @@ class Scenery:
                 text = (
                     _caption(track, mark)
                     if track is current
-                    else f"{track.id} {track.label}".strip() + "?" * track.proposed
+                    else _queried(f"{track.id} {track.label}".strip(), track)
                 )
                 overlays.caption(mark.shape, text, colour, taken)
 
 
 def _caption(track: Track, mark: Mark) -> str:
     is_plain = mark.condition in (str(State.MANUAL), str(State.TRACKED))
-    words = [track.name + "?" * track.proposed, "" if is_plain else mark.condition, "locked" * track.locked]
+    words = [
+        _queried(track.name, track),
+        "" if is_plain else mark.condition,
+        "locked" if track.locked else "",
+    ]
     return " · ".join(filter(None, words))
+
+
+def _queried(name: str, track: Track) -> str:
+    """A proposal's name ends in a question mark."""
+    return f"{name}?" if track.proposed else name
