@@ -205,7 +205,9 @@ class MainWindow(QMainWindow):
         remember(path := opened.path or opened.clip.path)
         notes = [f"{path.name}: {'; '.join(opened.clip.notes)}."] if opened.clip.notes else []
         if text := " ".join(filter(None, [*notes, bench.keeper.warning, self._unreadable])):
-            self.notice.inform(text)
+            has_lost_work = self._unreadable or (opened.leftover and opened.leftover.losses)
+            show = self.notice.warn if has_lost_work else self.notice.inform
+            show(text)
         self._unreadable = ""
         if opened.clip.is_missing:
             saving.relink(bench, f"{notes[0]} Without it you can still edit and export the tracks.")

@@ -5,6 +5,7 @@ Runs and repairs are the window's own, but for their threads: a script says when
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from tracker_core import Box, Settings, State, WakelineError
 from tracker_core.annotations.journal import Journal, Leftover
 from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.project_file import load_project, save_project
-from tracker_core.annotations.rows import is_pinned
+from tracker_core.annotations.rows import is_pinned, marks
 from tracker_core.annotations.track import Track
 from tracker_core.geometry import RotatedBox
 from tracker_core.media.missing import MissingClip
@@ -92,14 +93,12 @@ class Session:
     @property
     def said(self):
         """All that a person has said, which no late result may change."""
-        return [
-            (
-                facts,
-                [m._replace(flags=m.condition) for m in t if m.frame in t.rows["frame"][is_pinned(t.rows)]],
-            )
-            for t in self.document.tracks.values()
-            for facts in [(t.id, t.label, t.attributes, t.shown, t.locked and t.rows["box"].tobytes())]
-        ]
+        said = []
+        for track in self.document.tracks.values():
+            fixed = track.rows if track.locked else track.rows[is_pinned(track.rows)]
+            boxes = [(mark.frame, mark.box, mark.condition) for mark in marks(fixed)]
+            said.append((track.id, track.label, track.shown, track.locked, boxes))
+        return said
 
     def do(self, verb, frame, picks, marked):
         self.viewer.frame = frame
@@ -262,9 +261,7 @@ def test_the_history_is_the_same_whether_or_not_a_person_waits_for_each_repair(s
         session.finish_work()
         states = session.undo_all()
         # A step that sets what a track has already is recorded only while work is under way.
-        histories.append(
-            [state for before, state in zip([None, *states], states, strict=False) if state != before]
-        )
+        histories.append([state for state, _ in groupby(states)])
         session.close()
     assert histories[0] == histories[1]
 

@@ -192,7 +192,7 @@ def set_aside_unreadable() -> list[Path]:
     """Move the journals of which nothing can be restored to a folder of their own. Returns where they are."""
     moved = []
     for file in _journal_files():
-        with suppress(OSError), _lock_of(file):
+        with suppress(OSError), _lock_of(file) as lock:
             try:
                 _examine(file)
             except _DAMAGE:
@@ -200,6 +200,7 @@ def set_aside_unreadable() -> list[Path]:
                 folder.mkdir(exist_ok=True)
                 for part in _parts_of(file):
                     part.replace(folder / part.name)
+                _remove(file, lock)
                 moved.append(folder / file.name)
     return moved
 

@@ -14,7 +14,7 @@ import numpy as np
 from tracker_core.annotations import records
 from tracker_core.annotations.journal_database import DamagedError, Reader, Transaction
 from tracker_core.annotations.records import Record
-from tracker_core.annotations.rows import NO_RUN, ROW
+from tracker_core.annotations.rows import NO_RUN, ROW, has_box
 from tracker_core.annotations.track import Track
 from tracker_core.tracking.runs import STEP, Run
 
@@ -89,16 +89,17 @@ class ContentsReader:
         if key is None:
             return None
         record = json.loads(self._reader.block(key))
-        parts = [np.empty(0, ROW)]
+        parts, gaps = [np.empty(0, ROW)], []
         for block, first, last in record["blocks"]:
             try:
                 parts.append(self._table([block], ROW))
             except DamagedError:
-                losses.append(f"the boxes of track {number} on frames {first} to {last}")
-        rows, runs = np.concatenate(parts), {}
-        if record["blocks"] and not len(rows):
-            del losses[-len(record["blocks"]) :]
+                gaps.append(f"the boxes of track {number} on frames {first} to {last}")
+        rows = np.concatenate(parts)
+        if gaps and not has_box(rows).any():
             raise DamagedError("no box is whole")
+        losses += gaps
+        runs = {}
         for run_number, run_key in record["runs"]:
             try:
                 runs[run_number] = self._run(run_key)
