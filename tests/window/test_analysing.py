@@ -26,7 +26,7 @@ def test_figures_are_in_pixels_until_a_scale_is_given_and_follow_the_playhead(tr
     tracked.press("Ctrl+G", "0,92")
     tracked.wait(lambda: "knots" in panel.figures.text())
     assert float(panel.figures.text().split()[3]) == pytest.approx(0.9 * 9.2 * 3600 / 1852, rel=0.02)
-    assert "10 frames a second, as typed" in panel.basis.text()
+    assert "10 fps, as typed" in panel.basis.text()
     place = panel.speed.mapFromScene(panel.speed.getViewBox().mapViewToScene(QPoint(40, 5)))
     QTest.mouseClick(panel.speed.viewport(), LEFT, PLAIN, place)
     tracked.wait_for_frame(40)

@@ -7,7 +7,7 @@ import pytest
 from tests.annotations.samples import contents
 from tracker_core.annotations.journal import Leftover
 from tracker_core.annotations.project_file import load_project
-from wakeline.workspace import devices, repairs, reviewing, tracking_worker
+from wakeline.workspace import devices, repairs, reviewing, surveying, tracking_worker
 
 
 @pytest.fixture
@@ -125,3 +125,19 @@ def test_proposals_arrive_under_the_edits_made_while_they_were_sought(drawn, gat
     assert proposals and (drawn.tracks[1].label, list(drawn.tracks)) == ("", [1, *proposals])
     drawn.press("Ctrl+Z")
     assert list(drawn.tracks) == [1]
+
+
+def test_a_line_has_its_undo_step_while_the_drift_is_measured(drawn, gate, monkeypatch):
+    survey, document = surveying.Survey, drawn.bench.document
+    monkeypatch.setattr(surveying, "Survey", lambda *args, **more: gate.wait() and survey(*args, **more))
+    gate.clear()
+    for x in (20, 40, 60):
+        drawn.press("J")
+        drawn.drag((x, 100), (x, 150))
+    drawn.press("Ctrl+Z")
+    drawn.press("F2", "ferry")
+    gate.set()
+    drawn.wait(lambda: len(document.project.zones) == 2 and drawn.bench.surveying.is_current)
+    drawn.press("Ctrl+Z")
+    assert [zone.name for zone in document.project.zones] == ["Line 1", "Line 2"]
+    assert drawn.tracks[1].label == ""

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 
 import numpy as np
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from tracker_core.analysis.scale import SPEED_UNITS, Scale, bearings
 from tracker_core.analysis.survey import Survey
-from tracker_core.annotations.project import Project, Zone
+from tracker_core.annotations.project import Edit, Project, Zone
 from tracker_core.geometry import Floats, Point
 from tracker_core.media.clip import Clip
 from tracker_core.media.georeference import ControlPoint
@@ -65,41 +66,40 @@ class Surveying(QObject):
         return f"{math.hypot(*step):,.1f} {self.scale.length_unit}   {bearings(step):.0f}°"
 
     def add_zone(self, points: list[Point], frame: int) -> None:
-        zones, kind = self._document.project.zones, "Line" if len(points) == 2 else "Zone"
-        name = next(
-            name for n in range(1, len(zones) + 2) if (name := f"{kind} {n}") not in (z.name for z in zones)
-        )
-        self._on_the_ground(
-            points,
-            frame,
-            lambda own: self._document.edit(
-                f"Draw {kind}", zones=(*self._document.project.zones, Zone(name, own))
-            ),
-        )
+        kind = "Line" if len(points) == 2 else "Zone"
+
+        def added(ground: tuple[Point, ...], project: Project) -> Edit:
+            taken = {zone.name for zone in project.zones}
+            name = next(name for name in (f"{kind} {n}" for n in count(1)) if name not in taken)
+            return Edit(fields={"zones": (*project.zones, Zone(name, ground))})
+
+        self._edit_on_the_ground(f"Draw {kind}", points, frame, added)
 
     def add_control_point(self, point: Point, frame: int, lon: float, lat: float) -> None:
-        def add(own: tuple[Point, ...]) -> None:
-            points = *self._document.project.control_points, ControlPoint(*own[0], lon, lat)
-            self._document.edit("Add Control Point", control_points=points)
+        def added(ground: tuple[Point, ...], project: Project) -> Edit:
+            return Edit(
+                fields={"control_points": (*project.control_points, ControlPoint(*ground[0], lon, lat))}
+            )
 
-        self._on_the_ground([point], frame, add)
+        self._edit_on_the_ground("Add Control Point", [point], frame, added)
 
     def refresh(self) -> None:
         project = self._document.project
         is_wanted = project.zones or project.control_points or any(watches() for watches in self.watchers)
         if self._is_stale and is_wanted and not (self.task or self._document.live):
             self._is_stale = False
-            self._start(partial(_survey, project, self._document.clip, self.survey), self._arrived)
+            task = self._start(partial(_survey, project, self._document.clip, self.survey))
+            task.succeeded.connect(self._arrived)
 
     def close(self) -> None:
         self._timer.stop()
         for task in self.findChildren(Task):
             task.abandon()
 
-    def _on_the_ground(
-        self, points: list[Point], frame: int, use: Callable[[tuple[Point, ...]], None]
+    def _edit_on_the_ground(
+        self, name: str, points: list[Point], frame: int, change: Callable[[tuple[Point, ...], Project], Edit]
     ) -> None:
-        """Takes points of a frame back to frame 0, once the drift between the two is known."""
+        """Make an edit with points of a frame taken back to frame 0, once the drift is known."""
         project, clip, earlier = self._document.project, self._document.clip, self.survey
 
         def work(task: Task) -> tuple[Point, ...]:
@@ -110,14 +110,14 @@ class Surveying(QObject):
             )
             return tuple((px - x, py - y) for px, py in points)
 
-        self._start(work, use)
+        self._document.edit_when_done(name, self._start(work), lambda ground: partial(change, ground))
 
-    def _start(self, work: Callable[[Task], object], done: Callable[..., None]) -> None:
+    def _start(self, work: Callable[[Task], object]) -> Task:
         task = self.task = Task(work, self)
         task.ended.connect(partial(self._ended, task))
-        task.succeeded.connect(done)
         task.failed.connect(self.failed)
         task.begin()
+        return task
 
     def _ended(self, task: Task) -> None:
         self.task = None if self.task is task else self.task
