@@ -20,6 +20,15 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TORCH = "2.13.0"
+READERS_VENV = ROOT / ".venv-readers"
+READERS = (
+    "datumaro==1.13.12",
+    "trackeval==1.3.0",
+    "pycocotools==2.0.11",
+    "got10k==0.1.3",
+    "six",
+    "supervision==0.34.4",
+)
 
 QT_LIBRARIES = {
     "libEGL.so.1": "libegl1",
@@ -53,6 +62,8 @@ def main(arguments: list[str]) -> int:
         install_system_packages()
     install_wakeline(for_tests=action == "test")
     if action == "test":
+        if "WAKELINE_READERS" not in os.environ:
+            os.environ["WAKELINE_READERS"] = str(install_readers())
         return subprocess.call([PYTHON, "-m", "pytest", *rest], cwd=ROOT)
     return subprocess.call([PYTHON, ROOT / "main.py", *rest])
 
@@ -97,6 +108,20 @@ def install_wakeline(*, for_tests: bool) -> None:
     step("Installing torch", [*pip, *torch])
     step("Installing Wakeline", [*pip, "--editable", ".[dev]" if for_tests else "."])
     stamp.write_text(wanted)
+
+
+def install_readers() -> Path:
+    """Other tools' readers, which the tests try our exports on. Returns their environment's Python.
+
+    They are kept apart because TrackEval brings an OpenCV with a Qt of its own.
+    """
+    python = READERS_VENV / PYTHON.relative_to(VENV)
+    stamp = READERS_VENV / "readers-installed"
+    if not (python.exists() and stamp.exists() and stamp.read_text() == " ".join(READERS)):
+        step("Making .venv-readers", [sys.executable, "-m", "venv", str(READERS_VENV)])
+        step("Installing other tools' readers", [str(python), "-m", "pip", "install", *READERS])
+        stamp.write_text(" ".join(READERS))
+    return python
 
 
 def usable_cuda_version() -> int | None:

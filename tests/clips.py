@@ -94,7 +94,8 @@ def write_streams(path, streams):
         for (width, height), _, disposition in streams:
             is_cover = disposition == av.stream.Disposition.attached_pic
             stream = container.add_stream("mjpeg" if is_cover else "libx264", 25, width=width, height=height)
-            stream.pix_fmt, stream.disposition = "yuvj420p" if is_cover else "yuv420p", disposition
+            stream.codec_context.pix_fmt = "yuvj420p" if is_cover else "yuv420p"
+            stream.disposition = disposition
             added.append(stream)
         for stream, (size, count, _) in zip(added, streams, strict=True):
             for number in range(count):

@@ -2,22 +2,41 @@
 
 import hashlib
 from collections.abc import Callable, Generator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tracker_core import library
-from tracker_core.datasets.archive import clips_under, first_targets, label_files
+from tracker_core.annotations import project_file, relinking
+from tracker_core.annotations.project import ClipFacts, Project
+from tracker_core.annotations.review import with_encounters
+from tracker_core.annotations.rows import is_pinned
+from tracker_core.annotations.track import Track
+from tracker_core.datasets.archive import (
+    clips_under,
+    first_targets,
+    label_files,
+    project_beside,
+    tracks_to_start,
+)
 from tracker_core.errors import WakelineError
-from tracker_core.files import digest_of, make_folder, remove_scraps, write_text
+from tracker_core.files import digest_of, make_folder
 from tracker_core.formats.catalogue import BY_SUFFIX
+from tracker_core.media.clip import Clip
+from tracker_core.media.content import content_key
 from tracker_core.media.frame_files import find_frames
+from tracker_core.media.missing import MissingClipError
+from tracker_core.media.opening import open_media
+from tracker_core.output.gate import Gate
+from tracker_core.output.receipt import Receipt
 from tracker_core.progress import Progress
 from tracker_core.spreading import Workers, spread
 from tracker_core.tracking.loading import check_weights, method_key
+from tracker_core.tracking.runs import Run
 from tracker_core.tracking.settings import Settings
+from tracker_core.wording import counted
 
 _RECEIPTS = ".finished"
 
@@ -79,10 +98,10 @@ class Batch:
             watch({})
             try:
                 item = job._item(name, clip, method)
-                if (notes := job._reason_to_skip(item)) is None:
-                    items.append(item)
+                if job._is_finished(item):
+                    yield Ending(name, Status.SKIPPED, job._path(name), [])
                 else:
-                    yield Ending(name, Status.SKIPPED, job._path(name), notes)
+                    items.append(item)
             except (WakelineError, OSError) as error:
                 yield Ending(name, Status.FAILED, job._path(name), [str(error)])
         items.sort(key=lambda item: -item.size)  # So that no worker is left alone with a long one at the end.
@@ -100,48 +119,80 @@ class Batch:
 
     def _item(self, name: str, clip: Path, method: str) -> _Item:
         files = find_frames(clip)[0] if clip.is_dir() else [clip]
-        size = sum(file.stat().st_size for file in files)
-        targets = [] if self.detect else first_targets(clip)
-        if not self.detect and self._path(name).resolve() in (each.resolve() for each in label_files(clip)):
-            raise WakelineError(
-                f"{self._path(name)}: holds its first boxes; choose another folder for results"
-            )
-        key = hashlib.sha256(f"{method} {len(files)} {size} {targets}".encode()).hexdigest()[:16]
-        return _Item(name, clip, key, size)
+        first_boxes = "" if self.detect else first_targets(clip)
+        project = project_beside(clip)
+        parts = method, content_key(clip), first_boxes, project and digest_of(project)
+        key = hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+        return _Item(name, clip, key, sum(file.stat().st_size for file in files))
 
-    def _reason_to_skip(self, item: _Item) -> list[str] | None:
-        """None if the work must be done. A file that somebody else has made or changed is never replaced."""
-        path, key, digest = self._path(item.name), "", ""
-        if not path.is_file():
-            return None
-        with suppress(FileNotFoundError):
-            key, _, digest = self._receipt(item.name).read_text("utf-8", "replace").partition(" ")
-        if key == item.key:
-            return []
-        if digest == digest_of(path):
-            return None
-        raise WakelineError(f"{path}: was made or changed by other means; delete it to have it made again")
+    def _is_finished(self, item: _Item) -> bool:
+        """Refuses a clip whose result would replace a file that somebody else has made or changed."""
+        receipt = self._receipt(item)
+        if receipt.is_current:
+            return True
+        for path in filter(Path.exists, dict.fromkeys([self._path(item.name), *receipt.files])):
+            self._gate(item).check_unprotected(path)
+        return False
 
     def _work(self, item: _Item, device: str, progress: Progress) -> list[str]:
-        path, receipt = self._path(item.name), self._receipt(item.name)
-        options: dict[str, Any] = {"device": device, "fps": self.fps, "gsd": self.gsd, "progress": progress}
-        with library.open_clip(item.clip) as clip:
-            if self.detect:
-                project = library.detect(clip, self.settings, **options)
-            else:
-                project = library.track(clip, first_targets(item.clip), self.settings, **options)
+        path = self._path(item.name)
+        with open_media(item.clip) as media:
+            saved = project_beside(item.clip)
+            project, clip = _opened(saved, media) if saved else (None, media)
+            result = self._tracked(item, clip, project, device, progress)
             make_folder(path.parent)
-            remove_scraps(path)
-            if self._reason_to_skip(item) is None:  # Somebody may have been at the old result meanwhile.
-                path.unlink(missing_ok=True)
-                # First, so that wherever this is killed, a result that exists has its receipt.
-                write_text(receipt, item.key)
-                clip.notes += library.export(project, clip, path)
-                write_text(receipt, f"{item.key} {digest_of(path)}")
-            return clip.notes + clip.damage_notes
+            # Another worker may have taken the clip over meanwhile, and finished first.
+            notes = (
+                []
+                if self._is_finished(item)
+                else library.export_through(self._gate(item), result, clip, path)
+            )
+            return clip.notes + notes + clip.damage_notes
+
+    def _tracked(
+        self, item: _Item, clip: Clip, project: Project | None, device: str, progress: Progress
+    ) -> Project:
+        """With the rate and the scale of the clip's `project`, and all that its tracks had."""
+        options: dict[str, Any] = {"device": device, "fps": self.fps, "gsd": self.gsd, "progress": progress}
+        if self.detect:
+            return library.detect(clip, self.settings, **options)
+        result = library.track(clip, first_targets(item.clip), self.settings, **options)
+        if project is None or label_files(item.clip)[0].suffix != project_file.SUFFIX:
+            return result
+        begun = (track for track, _ in tracks_to_start(project))
+        runs = (run for track in result.tracks.values() for run in track.runs.values())
+        tracks = {track.id: _tracked_afresh(track, run) for track, run in zip(begun, runs, strict=True)}
+        if left_out := len(project.tracks) - len(tracks):
+            clip.notes.append(f"left out {counted(left_out, 'track')}: proposals, or without a visible box")
+        return replace(project, tracks=with_encounters(tracks, {}), fps=result.fps, gsd=result.gsd)
+
+    def _gate(self, item: _Item) -> Gate:
+        inputs = [item.clip, *label_files(item.clip), *filter(None, [project_beside(item.clip)])]
+        return Gate(inputs, overwrite=True, receipt=self._receipt(item))
 
     def _path(self, name: str) -> Path:
         return self.out / f"{name}{self.suffix}"
 
-    def _receipt(self, name: str) -> Path:
-        return self.out / _RECEIPTS / f"{name}{self.suffix}.key"
+    def _receipt(self, item: _Item) -> Receipt:
+        return Receipt(
+            self._path(item.name), self.out / _RECEIPTS / f"{item.name}{self.suffix}.key", item.key
+        )
+
+
+def _opened(saved: Path, media: Clip) -> tuple[Project, Clip]:
+    """The project beside a clip, which must have been made on that footage."""
+    project = project_file.load_project(saved)
+    clip = project.clip.as_read(media)
+    try:
+        project.clip.check(clip)
+    except MissingClipError:
+        raise WakelineError(f"{saved}: was made on other footage than {clip.path}") from None
+    clip.notes += relinking.attach(project, ClipFacts.of(clip))
+    clip.project_fields = project.calibration()
+    return project, clip
+
+
+def _tracked_afresh(track: Track, run: Run) -> Track:
+    """With a new run's boxes in place of all that a person did not place or mark."""
+    is_kept = is_pinned(track.rows) | (track.rows["frame"] == run.steps["frame"][0])
+    return track.with_rows(track.rows[is_kept]).with_run(run)

@@ -4,8 +4,6 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracker_core.files import make_folder, replacing
-
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -21,7 +19,6 @@ def new_axes() -> "Axes":
 
 def save_figure(axes: "Axes", path: Path) -> None:
     """The suffix picks the format."""
-    make_folder(path.parent)
-    with replacing(path) as scratch, warnings.catch_warnings():
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        axes.figure.figure.savefig(scratch, format=path.suffix[1:], bbox_inches="tight")
+        axes.figure.figure.savefig(path, format=path.suffix[1:], bbox_inches="tight")

@@ -1,16 +1,33 @@
-"""Writing a file so that a failure leaves the old one whole."""
+"""Writing a file so that a failure leaves the old one whole, and other small jobs on files.
+
+What may be replaced at all is decided by `output.gate`.
+"""
 
 import hashlib
 import os
 import shutil
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from tracker_core.errors import WakelineError
+from tracker_core.scratch import scratch_folder
 
 MAX_ANNOTATION_BYTES = 2**30
+_FILES_READ: ContextVar[tuple[set[Path], ...]] = ContextVar("files_read", default=())
+
+
+class WriteError(WakelineError):
+    """The system could not write a file."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path = path
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: could not be written: {self.cause}"
 
 
 def check_annotation_size(path: Path, size: int) -> None:
@@ -18,14 +35,46 @@ def check_annotation_size(path: Path, size: int) -> None:
         raise WakelineError(f"{path}: is past the limit of 1 GiB for a project or a file of annotations")
 
 
+@contextmanager
+def recording_reads() -> Iterator[set[Path]]:
+    """Yield a set that collects the files of annotations that this thread reads, sidecars included."""
+    files: set[Path] = set()
+    token = _FILES_READ.set((*_FILES_READ.get(), files))
+    try:
+        yield files
+    finally:
+        _FILES_READ.reset(token)
+
+
+def record_read(path: Path) -> None:
+    for files in _FILES_READ.get():
+        files.add(path.absolute())
+
+
 def check_writable(path: Path) -> None:
     """Refuse a destination before the work that would fill it is done."""
-    if path.is_dir():
-        raise WakelineError(f"{path}: is a folder, not a file")
-    if not path.parent.is_dir():
-        raise WakelineError(f"{path}: the folder {path.parent} does not exist")
-    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-        raise WakelineError(f"{path}: no permission to write here")
+    with naming_write_errors(path):
+        folder = path.resolve().parent
+        if path.is_dir():
+            raise WakelineError(f"{path}: is a folder, not a file")
+        if path.exists() and not path.is_file():
+            raise WakelineError(f"{path}: is a device or a pipe, not a file")
+        if not folder.is_dir():
+            raise WakelineError(f"{path}: the folder {path.parent} does not exist")
+        if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+            raise WakelineError(f"{path}: no permission to write here")
+
+
+@contextmanager
+def naming_write_errors(path: Path) -> Iterator[None]:
+    """Turn the system's errors into one line that names `path`, and never a scratch file."""
+    try:
+        yield
+    except OSError as error:
+        cause = os.strerror(abs(error.errno)) if error.errno else str(error)
+        raise WriteError(path, cause) from error
+    except WriteError as error:
+        raise WriteError(path, error.cause) from error
 
 
 @contextmanager
@@ -33,55 +82,19 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has ended without error."""
     check_writable(path)
     destination = path.resolve()  # Replace a link's target, not the link.
-    with _scratch_for(path) as scratch:
+    with naming_write_errors(path), scratch_folder(destination.parent) as folder:
+        scratch = folder / "new.part"
         yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        if destination.exists():
-            shutil.copymode(destination, scratch)
+        flush(scratch, like=destination)
         scratch.replace(destination)
 
 
-def check_fillable(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise WakelineError(
-            f"{folder}: exists already; name a new or an empty folder, so that nothing is lost"
-        )
-
-
-@contextmanager
-def filling(folder: Path) -> Iterator[Path]:
-    """Yield a scratch folder whose contents become those of `folder` once the block has ended without
-    error."""
-    check_fillable(folder)
-    with _scratch_for(folder) as scratch:
-        scratch.mkdir(parents=True)
-        yield scratch
-        if not folder.exists():
-            scratch.rename(folder)
-            return
-        # It may be somebody's working directory, so it stays.
-        for entry in list(scratch.iterdir()):
-            entry.rename(folder / entry.name)
-
-
-@contextmanager
-def _scratch_for(path: Path) -> Iterator[Path]:
-    scratch = path.resolve().with_name(f".{path_key(path)}-{uuid.uuid4().hex}.part")
-    try:
-        yield scratch
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else str(error)
-        raise WakelineError(f"{path}: could not be written: {cause}") from error
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True) if scratch.is_dir() else scratch.unlink(missing_ok=True)
-
-
-def remove_scraps(path: Path) -> None:
-    """What a process that was killed while it wrote `path` has left. Nobody may be writing it now."""
-    with suppress(OSError):
-        for scrap in path.resolve().parent.glob(f".{path_key(path)}-*.part"):
-            scrap.unlink()
+def flush(scratch: Path, like: Path) -> None:
+    """Make sure that a file is on the disk, with the permissions of the one that it is to replace."""
+    with scratch.open("rb+") as written:
+        os.fsync(written.fileno())
+    if like.exists():
+        shutil.copymode(like, scratch)
 
 
 def path_key(path: Path) -> str:

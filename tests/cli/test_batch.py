@@ -109,7 +109,7 @@ def test_a_cluster_evaluates_as_one_process_does_and_skips_finished_runs(cluster
     spread_out = "--scheduler", cluster.scheduler.address, "--out", tmp_path / "report"
     serial, first, second = figures("--workers", 1), figures(*spread_out), figures(*spread_out)
     assert serial[0] == first[0] == second[0]
-    assert "finished already" not in first[1] and "8 run(s) were finished already" in second[1]
+    assert "finished already" not in first[1] and "skipped 8 runs, finished already" in second[1]
 
     def models():
         from tracker_core.tracking import loading

@@ -91,7 +91,7 @@ def test_the_report_stands_alone_and_says_what_it_rests_on(job, tmp_path):
     assert run("report", job, "--out", tmp_path / "a.html", "--units", "m/s") == 0
     page = (tmp_path / "a.html").read_text("utf-8")
     assert page.count('src="data:') == page.count("src=") > 20 and "<b>" not in page
-    assert "10 frames a second, as typed" in page and "0.92 m, as typed" in page and "<td>8.2" in page
+    assert "10 fps, as typed" in page and "0.92 m/px, as typed" in page and "<td>8.2" in page
 
 
 def test_a_spreadsheet_gets_no_formula(job, tmp_path):

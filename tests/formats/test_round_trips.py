@@ -12,9 +12,10 @@ from tracker_core.annotations.interpolation import interpolated
 from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.rows import has_box, new_rows, rotate
 from tracker_core.annotations.track import Track
-from tracker_core.formats.catalogue import FORMATS, recognise
+from tracker_core.formats.catalogue import FORMATS
 from tracker_core.formats.exchange import Holds
 from tracker_core.formats.flat import corners, is_covered
+from tracker_core.formats.recognition import recognise
 from tracker_core.geometry import RotatedBox
 
 READABLE = [name for name in FORMATS if name not in ("geojson", "kml")]
@@ -191,9 +192,7 @@ def test_what_is_left_out_or_cannot_be_held_is_reported(tmp_path):
     project = harbour()
     assert "8 predicted or interpolated" in export(project, None, tmp_path / "a", "yolo")[-1]
     assert "track ids" in " ".join(export(project, None, tmp_path / "b", "dota"))
-    assert (
-        "left out 8 box(es)" in export(project, None, tmp_path / "c.csv", choices=Choices(only_seen=True))[0]
-    )
+    assert "left out 8 boxes" in export(project, None, tmp_path / "c.csv", choices=Choices(only_seen=True))[0]
     assert load(tmp_path / "c.csv")[0].tracks[1].box_at(4) is None
     with pytest.raises(WakelineError, match="nothing to export; left out 2 track"):
         export(project, None, tmp_path / "d.csv", choices=Choices(only_reviewed=True))

@@ -21,7 +21,7 @@ from tests.clips import (
 from tracker_core import Box, WakelineError, export, open_clip, open_project, save_area
 from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.project_record import describe_project, project_from
-from tracker_core.media.identity import content_key
+from tracker_core.media.content import content_key
 from tracker_core.media.missing import MissingClipError
 
 WORLD_FILE = "0.92\n0\n0\n-0.92\n205000\n2468000\n"

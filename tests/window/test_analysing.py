@@ -47,7 +47,7 @@ def test_the_table_sorts_by_number_and_counts_crossings_and_names_stay_text(trac
     tracked.press("Shift+W")
     table = bench.survey_table
     tracked.wait(lambda: table.zones.topLevelItemCount() == 2)
-    assert [table.zones.topLevelItem(row).text(1)[:10] for row in (0, 1)] == ["2 crossing", "1 track(s)"]
+    assert [table.zones.topLevelItem(row).text(1)[:10] for row in (0, 1)] == ["2 crossing", "1 track, 0"]
     table.tracks.sortByColumn(1, Qt.SortOrder.DescendingOrder)
     assert [table.tracks.topLevelItem(row).text(0) for row in range(3)] == [
         "Track 2",

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.window.conftest import LEFT
@@ -20,7 +21,7 @@ def test_an_import_is_previewed_keeps_free_ids_and_is_one_undo_step(at_lane, tmp
     drop(at_lane.window, tmp_path / "gt.txt")
     dialog = at_lane.bench.findChild(ImportDialog)
     at_lane.wait(dialog.button.isEnabled)
-    assert "2 track(s)" in dialog.report.text() and "--" not in dialog.report.text()
+    assert "2 tracks" in dialog.report.text() and "--" not in dialog.report.text()
     assert len(at_lane.bench.canvas.scenery.candidates) == 2 and list(at_lane.tracks) == [1]
     dialog.origin.setCurrentIndex(2)
     at_lane.wait(dialog.button.isEnabled)
@@ -28,6 +29,21 @@ def test_an_import_is_previewed_keeps_free_ids_and_is_one_undo_step(at_lane, tmp
     assert [at_lane.tracks[n].box_at(0) for n in (2, 3)] == [(69, 59, 8, 9), (49, 59, 8, 9)]
     at_lane.press("Ctrl+Z")
     assert list(at_lane.tracks) == [1] and not at_lane.bench.canvas.scenery.candidates
+
+
+def test_an_import_brings_its_rate_asks_for_what_is_unclear_and_is_never_written_over(at_lane, tmp_path):
+    file = tmp_path / "boxes.csv"
+    file.write_text(text := "frame,x,y,w,h,time_s\n1,50,60,8,9,0\n2,51,60,8,9,0.1\n3,52,60,8,9,0.2\n")
+    at_lane.press("Ctrl+I", file)
+    dialog = at_lane.bench.findChild(ImportDialog)
+    at_lane.wait(dialog.button.isEnabled)
+    QTest.keyClick(dialog.first_frame, Qt.Key.Key_End)
+    at_lane.wait(dialog.button.isEnabled)
+    QTest.mouseClick(dialog.button, LEFT)
+    assert (at_lane.tracks[1].span, at_lane.bench.document.project.fps) == (range(3), 10)
+    at_lane.press("Ctrl+E", file.with_suffix(""), "Replace")
+    at_lane.wait(lambda: "is a file being read" in at_lane.window.notice.text)
+    assert file.read_text() == text
 
 
 def test_boxes_past_the_clips_end_are_refused_in_the_preview(at_lane, tmp_path):

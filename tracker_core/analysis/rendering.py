@@ -18,7 +18,6 @@ from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import has_box
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.files import replacing
 from tracker_core.geometry import Box, Floats, Frame, Image, centres, check_box
 from tracker_core.media.clip import Clip
 from tracker_core.media.lazy import BlankFrame
@@ -69,10 +68,8 @@ class Renderer:
         self._replay: Replay | None = None
 
     def still(self, index: int, path: Path) -> None:
-        with self._clip.reader() as reader, replacing(path) as scratch:
-            scratch.write_bytes(
-                cv2.imencode(".png", self._picture(index, reader.view(index), reader))[1].data
-            )
+        with self._clip.reader() as reader:
+            path.write_bytes(cv2.imencode(".png", self._picture(index, reader.view(index), reader))[1].data)
 
     def video(self, frames: range, path: Path, progress: Progress) -> None:
         """At the clip's own mean rate. One frame is encoded while the next is drawn."""
@@ -80,8 +77,7 @@ class Renderer:
 
         rate = Fraction(self._clip.fps or self._project.fps or _PLAYBACK_FPS).limit_denominator(1001)
         with (
-            replacing(path) as scratch,
-            av.open(f"file:{scratch}", "w", "mp4", options={"movflags": "faststart"}) as container,
+            av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"}) as container,
             ThreadPoolExecutor(1, "encoder") as encoder,
             closing(read_ahead(self._clip, frames)) as images,
             self._clip.reader(urgent=True) as for_maps,

@@ -16,7 +16,6 @@ from tracker_core.analysis.painting import WHITE, Sheet, colour_of, square_round
 from tracker_core.analysis.relations import closest_approach, passages
 from tracker_core.analysis.survey import Survey
 from tracker_core.errors import WakelineError
-from tracker_core.files import replacing
 from tracker_core.geometry import Box, Frame, Image, true_stretches
 from tracker_core.media.clip import Clip
 from tracker_core.progress import Progress
@@ -68,8 +67,7 @@ def write_report(survey: Survey, clip: Clip | None, path: Path, unit: str, progr
         approaches=sorted(approaches, key=lambda each: each[0][1].value)[:_APPROACHES],
         notes=notes,
     )
-    with replacing(path) as scratch:
-        scratch.write_text(text, "utf-8", "replace")
+    path.write_text(text, "utf-8", "replace")
     return scale.notes + notes
 
 

@@ -1,15 +1,16 @@
 """One writer to a project file at a time."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
 
-from tracker_core.annotations.project import Project
+from tracker_core.annotations.project import MadeBy, Project
 from tracker_core.annotations.project_file import save_project
 from tracker_core.errors import WakelineError
-from tracker_core.files import path_key, remove_scraps, stamp_of, state_folder
+from tracker_core.files import path_key, stamp_of, state_folder
 
 
 class InUseError(WakelineError):
@@ -29,7 +30,6 @@ class Claim:
                 self._lock.acquire()
             except Timeout:
                 raise InUseError(f"{path}: is open in another window") from None
-            remove_scraps(path)
 
     def __enter__(self) -> Self:
         return self
@@ -41,11 +41,12 @@ class Claim:
         return path_key(path) == path_key(self.path)
 
     def save(self, project: Project) -> None:
+        """Save from the window, after which no command replaces the file unasked."""
         if stamp_of(self.path) not in (self.stamp, None):
             raise WakelineError(
                 f"{self.path}: was changed by something else since it was opened; save under another name"
             )
-        save_project(project, self.path)
+        save_project(replace(project, made_by=MadeBy.WINDOW), self.path)
         self.stamp = stamp_of(self.path)
 
     def release(self) -> None:

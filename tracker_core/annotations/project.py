@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -139,6 +140,15 @@ class Zone(NamedTuple):
         return self.points if self.is_line else (*self.points, self.points[0])
 
 
+class MadeBy(StrEnum):
+    """What last saved a project file, which tells whether replacing it would lose a person's work."""
+
+    TRACKER = "tracker"
+    CONVERSION = "conversion"
+    """In a file, a key of the converted file's path follows this word."""
+    WINDOW = "window"
+
+
 @dataclass
 class Project:
     clip: ClipFacts
@@ -155,6 +165,21 @@ class Project:
     zones: tuple[Zone, ...] = ()
     start: str = ""
     """The time of frame 0, in ISO 8601 with its zone, where it was given."""
+    classes: Mapping[str, int] = field(default_factory=dict)
+    """The numbers that an imported file gave its classes, less that of the format's first class."""
+    sources: tuple[Path, ...] = field(default=(), compare=False)
+    """The files that it was read from, which no export may replace. They are not stored."""
+    made_by: str = field(default="", compare=False)
+    """One of `MadeBy`, for the next save. It is empty in a project that has been opened."""
+
+    @classmethod
+    def on(cls, clip: Clip) -> "Project":
+        """An empty project, with the rate and the scale of the project that the clip was opened from."""
+        return cls(ClipFacts.of(clip), **clip.project_fields)
+
+    def calibration(self) -> dict[str, Any]:
+        """The fields that say when and where the clip was shot."""
+        return {name: getattr(self, name) for name in ("fps", "gsd", "start", "control_points")}
 
     @property
     def rate(self) -> float | None:

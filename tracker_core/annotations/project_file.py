@@ -2,6 +2,7 @@
 
 import io
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,8 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX and not path.is_dir()
 
 
-def save_project(project: Project, path: Path) -> None:
+def save_project(project: Project, path: Path, location: Path | None = None) -> None:
+    """`location` is where the file will lie, if `path` is a scratch file."""
     distinct = records.DistinctRuns()
     tracks = [
         records.describe_track(track)
@@ -36,18 +38,31 @@ def save_project(project: Project, path: Path) -> None:
         for track in project.tracks.values()
     ]
     runs = [records.describe_run(run) for run in distinct.runs]
-    contents = describe_project(project, path) | {"tracks": tracks, "runs": runs}
+    contents = describe_project(project, location or path) | {"tracks": tracks, "runs": runs}
     tables = {
         "contents": [np.frombuffer(json.dumps(contents).encode(), np.uint8)],
         "times": [np.array(project.clip.times, float)],
         "boxes": [np.empty(0, ROW), *(track.rows for track in project.tracks.values())],
         "steps": [np.empty(0, STEP), *(run.steps for run in distinct.runs)],
     }
-    check_annotation_size(path, sum(part.nbytes for parts in tables.values() for part in parts) + 2**24)
+    check_annotation_size(
+        location or path, sum(part.nbytes for parts in tables.values() for part in parts) + 2**24
+    )
     with replacing(path) as scratch, _Stream(scratch) as stream, h5py.File(stream, "w") as file:
-        file.attrs.update(format=_FORMAT, version=records.VERSION)
+        file.attrs.update(format=_FORMAT, version=records.VERSION, made_by=str(project.made_by))
         for name, parts in tables.items():
             _write(file, name, parts)
+
+
+def maker_of(path: Path) -> str:
+    """`Project.made_by` as it was when the file was saved. Empty for formats 1 to 3, or a damaged file."""
+    with (
+        suppress(OSError, LookupError, RuntimeError),
+        path.open("rb") as stream,
+        h5py.File(stream, "r") as file,
+    ):
+        return str(file.attrs["made_by"])
+    return ""
 
 
 def load_project(path: Path) -> Project:

@@ -43,6 +43,7 @@ def describe_project(project: Project, location: Path | None) -> Record:
         "control_points": project.control_points,
         "zones": project.zones,
         "start": project.start,
+        "classes": dict(project.classes),
     }
 
 
@@ -76,6 +77,7 @@ def project_from(record: Record, times: np.ndarray, location: Path | None) -> Pr
         control_points=tuple(ControlPoint(*point) for point in record.get("control_points", ())),
         zones=tuple(Zone(name, tuple(map(tuple, points))) for name, points in record.get("zones", ())),
         start=record.get("start", ""),
+        classes={name: int(number) for name, number in dict(record.get("classes", {})).items()},
     )
 
 

@@ -8,7 +8,9 @@ from pathlib import Path, PurePosixPath
 from natsort import natsorted
 
 from tracker_core.annotations import project_file
+from tracker_core.annotations.project import Project
 from tracker_core.annotations.series import Series
+from tracker_core.annotations.track import Track
 from tracker_core.datasets import single_target
 from tracker_core.errors import WakelineError
 from tracker_core.formats.sequence_labels import layout_of, origin_of
@@ -57,16 +59,35 @@ def first_targets(clip: Path) -> list[Target]:
         )
         raise WakelineError(f"{clip}: has no first box: there is no {wanted}")
     if files[0].suffix == project_file.SUFFIX:
-        project = project_file.load_project(files[0])
-        labelled = [(Series.of_track(track, project.clip.frames), 0) for track in project.tracks.values()]
+        targets = [target for _, target in tracks_to_start(project_file.load_project(files[0]))]
     elif layout_of(files[0]) in ("OTB", "TC-128"):  # Their labels may begin on a later picture.
-        labelled = [(each.truth, each.first) for each in single_target.read_sequence(clip, files)]
+        references = single_target.read_sequence(clip, files)
+        targets = [_first_target(each.truth, each.first) for each in references if each.truth.visible.any()]
     else:
-        labelled = [(single_target.read_truth(path)[0].moved(-origin_of(path)), 0) for path in files]
-    rows = [(truth, first, int(truth.visible.argmax())) for truth, first in labelled if truth.visible.any()]
-    if not rows:
+        truths = [single_target.read_truth(path)[0].moved(-origin_of(path)) for path in files]
+        targets = [_first_target(truth) for truth in truths if truth.visible.any()]
+    if not targets:
         raise WakelineError(f"{files[0]}: has no visible box to start from")
-    return [Target(Box(*truth.boxes[row].tolist()), first + row) for truth, first, row in rows]
+    return targets
+
+
+def project_beside(clip: Path) -> Path | None:
+    """The project of the clip's name, if there is one."""
+    path = clip.with_name((clip.name if clip.is_dir() else clip.stem) + project_file.SUFFIX)
+    return path if path.is_file() else None
+
+
+def tracks_to_start(project: Project) -> list[tuple[Track, Target]]:
+    """Each accepted track that has a visible box, with the first such box."""
+    accepted = [track for track in project.tracks.values() if not track.proposed]
+    series = (Series.of_track(track, track.span.stop) for track in accepted)
+    pairs = zip(accepted, series, strict=True)
+    return [(track, _first_target(boxes)) for track, boxes in pairs if boxes.visible.any()]
+
+
+def _first_target(truth: Series, first: int = 0) -> Target:
+    row = int(truth.visible.argmax())
+    return Target(Box(*truth.boxes[row].tolist()), first + row)
 
 
 def _walk(folder: Path, but: Path, depth: int, *, is_top: bool = False) -> Iterator[Path]:

@@ -1,10 +1,12 @@
 """The ground truth that a benchmark keeps with a folder of frames."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from tracker_core.annotations.track import Track
+from tracker_core.annotations.project import Project
 from tracker_core.datasets import single_target
 from tracker_core.datasets.reference import Reference
+from tracker_core.files import recording_reads
 from tracker_core.formats.exchange import Source
 from tracker_core.formats.gathering import Gatherer
 from tracker_core.formats.importing import import_tracks
@@ -13,8 +15,8 @@ from tracker_core.media.clip import Clip
 from tracker_core.media.frame_files import FRAME_FOLDERS
 
 
-def truth_beside(clip: Clip) -> tuple[dict[int, Track], list[str]]:
-    """No tracks if there is none."""
+def truth_beside(clip: Clip) -> tuple[Project, list[str]]:
+    """A project of the clip's ground truth, without tracks if there is none; and notes."""
     folder = clip.path.absolute()
     home = folder.parent if folder.name in FRAME_FOLDERS else folder
     for labels in (
@@ -26,14 +28,16 @@ def truth_beside(clip: Clip) -> tuple[dict[int, Track], list[str]]:
     ):
         if labels.exists():
             project, name, notes = import_tracks(Source(labels, clip, (clip.width, clip.height)))
-            return project.tracks, [f"opened its ground truth as {name}", *notes]
-    gatherer, references = Gatherer(home), _references(home)
+            return project, [f"opened its ground truth as {name}", *notes]
+    gatherer = Gatherer(home)
+    with recording_reads() as files:
+        references = _references(home)
     for number, each in enumerate(references, 1):
         add_series(gatherer, number, each.truth, each.first)
         gatherer.attributes[number] = {"sequence": each.name}
-    tracks = gatherer.tracks()
+    project = replace(Project.on(clip), tracks=gatherer.tracks(), sources=tuple(files))
     notes = [f"opened its ground truth, with pixels counted from {each.origin}" for each in references[:1]]
-    return tracks, notes + gatherer.notes
+    return project, notes + gatherer.notes
 
 
 def _references(home: Path) -> list[Reference]:

@@ -13,7 +13,7 @@ from defusedxml import ElementTree
 from tracker_core.datasets.reference import Frames, Reference, Video
 from tracker_core.errors import WakelineError
 from tracker_core.formats.exchange import Source
-from tracker_core.formats.mot import read_viso
+from tracker_core.formats.mot_reading import Dialect, read_mot
 from tracker_core.formats.text import read_json, read_lines
 from tracker_core.media.frame_files import find_frames
 
@@ -85,7 +85,7 @@ def _read_viso(name: str, folder: Path, labels: Path) -> list[Reference]:
     with _reading(labels, "VISO"):
         positions = {int(path.stem) - 1: position for position, path in enumerate(files)}
     tracks: _Tracks = {}
-    for number, track in read_viso(Source(labels)).tracks.items():
+    for number, track in read_mot(Source(labels), Dialect.VISO).tracks.items():
         if strays := set(track.rows["frame"].tolist()) - positions.keys():
             raise WakelineError(
                 f"{labels}: has a box on frame {min(strays) + 1}, which is not among the pictures"

@@ -13,12 +13,16 @@ from tracker_core.annotations.series import Series
 from tracker_core.datasets.reference import Frames, Reference, Video
 from tracker_core.errors import WakelineError
 from tracker_core.formats.box_lines import read_box_lines
-from tracker_core.formats.sequence_labels import check_lines, layout_of, origin_of, read_labels
+from tracker_core.formats.sequence_labels import (
+    OTB_FIRST_FRAMES,
+    check_lines,
+    layout_of,
+    origin_of,
+    read_labels,
+)
 from tracker_core.formats.text import read_json, read_numbers, read_text
 from tracker_core.media.frame_files import find_frames
 
-_OTB_FIRST_FRAMES = {"david": 299, "diving": 0, "football1": 0, "freeman3": 0, "freeman4": 0}
-"""Sequences that have more pictures than labels."""
 _UAV_FIRST_FRAMES = {"bird1_2": 774, "bird1_3": 1572, "uav1_3": 2472}
 """Every other part of a video begins on the last frame of the part before."""
 _FLAGS = {
@@ -100,7 +104,7 @@ def read_sequence(folder: Path, files: list[Path]) -> list[Reference]:
     if layout == "VOT":
         tags = [*folder.glob("*.tag"), *folder.glob("*.label")]
         attributes += [path.stem for path in tags if any(read_numbers(path))]
-    first = _OTB_FIRST_FRAMES.get(folder.name.lower()) if layout == "OTB" else None
+    first = OTB_FIRST_FRAMES.get(folder.name.lower()) if layout == "OTB" else None
     if (span := folder / f"{folder.name}_frames.txt").exists():
         first = _position(frames, int((read_numbers(span) or [1])[0]), span)
     return [

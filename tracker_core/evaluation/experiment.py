@@ -13,6 +13,7 @@ from tracker_core.evaluation.finished import Finished
 from tracker_core.evaluation.result_files import write_results
 from tracker_core.evaluation.running import Outcome, planned_steps, run_protocol
 from tracker_core.evaluation.scores import Scores, SequenceScore
+from tracker_core.media.content import content_key
 from tracker_core.progress import Progress, unwatched
 from tracker_core.spreading import SERIAL, Workers, spread
 from tracker_core.tracking.loading import check_weights, load_matcher
@@ -40,6 +41,8 @@ class _Run(NamedTuple):
     settings: Settings
     protocol: str
     steps: int
+    finished: Finished | None
+    """Where it is kept, if results are."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Experiment:
 
         runs = []
         for run in self._planned(videos, failures):
-            if (finished := self._finished(run)) and (outcomes := finished.read()):
+            if run.finished and (outcomes := run.finished.read()):
                 record(run, outcomes)
                 findings.reused += 1
             else:
@@ -123,11 +126,12 @@ class Experiment:
                     failures[run.video] = str(outcomes)
                     continue
                 record(run, outcomes)
-                if finished := self._finished(run):
-                    finished.write(outcomes)
+                if run.finished:
+                    run.finished.write(outcomes)
 
     def _planned(self, videos: Sequence[Video], failures: dict[int, str]) -> list[_Run]:
         runs = []
+        folder = self.results_folder
         for number, video in enumerate(videos):
             try:
                 if not (references := video.read()):
@@ -137,16 +141,17 @@ class Experiment:
                         each: planned_steps(references, each, clip.width, clip.height)
                         for each in self.protocols
                     }
+                frames = references[0].frames
+                content = content_key(frames.path, frames.files) if folder else ""
             except WakelineError as error:
                 failures[number] = str(error)
                 continue
             for trial, (protocol, (_, settings)) in enumerate(product(self.protocols, self.contenders)):
-                runs.append(_Run(number, trial, references, settings.anchored(), protocol, steps[protocol]))
+                kept = Finished(folder, references, settings, protocol, content) if folder else None
+                runs.append(
+                    _Run(number, trial, references, settings.anchored(), protocol, steps[protocol], kept)
+                )
         return runs
-
-    def _finished(self, run: _Run) -> Finished | None:
-        folder = self.results_folder
-        return Finished(folder, run.references, run.settings, run.protocol) if folder else None
 
 
 def _perform(run: _Run, device: str, progress: Progress) -> list[Outcome]:

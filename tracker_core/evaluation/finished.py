@@ -12,7 +12,7 @@ from tracker_core.annotations.series import Series
 from tracker_core.datasets.reference import Reference
 from tracker_core.evaluation.protocols import Start
 from tracker_core.evaluation.running import Outcome
-from tracker_core.files import make_folder, replacing, stamp_of
+from tracker_core.files import make_folder, replacing
 from tracker_core.geometry import Box
 from tracker_core.tracking.loading import method_key
 from tracker_core.tracking.settings import Settings
@@ -24,11 +24,11 @@ class Finished:
     """The file is named after all that decides the run, so it is never taken for another's."""
 
     def __init__(
-        self, folder: Path, references: Sequence[Reference], settings: Settings, protocol: str
+        self, folder: Path, references: Sequence[Reference], settings: Settings, protocol: str, content: str
     ) -> None:
-        self._references, frames = references, references[0].frames
-        stamps = [stamp_of(path) for path in frames.files or [frames.path]]
-        digest = hashlib.sha256(f"{method_key(settings)} {protocol} {stamps}".encode())
+        """`content` is the clip's `content_key`."""
+        self._references = references
+        digest = hashlib.sha256(f"{method_key(settings)} {protocol} {content}".encode())
         for each in references:
             digest.update(ascii((each.name, each.first)).encode())
             digest.update(each.truth.boxes.tobytes() + each.truth.hidden.tobytes())

@@ -25,6 +25,8 @@ from tracker_core.formats.text import read_lines
 from tracker_core.formats.wakeline_csv import is_our_csv, read_csv
 
 _SUFFIXES = (".txt", ".csv", project_file.SUFFIX, ".rect")
+_SAME_BOX_PIXELS = 0.006
+"""Result files have two decimals or more."""
 
 
 class Truth(NamedTuple):
@@ -38,8 +40,11 @@ class Truth(NamedTuple):
 
 @dataclass
 class Scorer:
-    """Text files do not say what they count pixels from. A truth's origin goes by its layout, and a text
-    result is taken to share it."""
+    """Scores result files against the truth.
+
+    Text files do not say what they count pixels from. A truth's origin goes by its layout. A text result
+    is taken to share it, unless its first box shows otherwise.
+    """
 
     rules: str = "default"
     truth_origin: int | None = None
@@ -158,10 +163,8 @@ class Scorer:
         self.notes += notes
         if len(result) < len(truth.series) or (len(result) > len(truth.series) and truth.track is None):
             raise WakelineError(f"{path}: has {len(result)} lines, but the truth has {len(truth.series)}")
-        if truth.track is not None and self.result_origin is None:
-            self.notes.append("the result is taken to count pixels from 1, as Wakeline's OTB export does")
         truth = truth._replace(series=truth.series.part(0, len(result)))
-        result = result.moved(-(truth.origin if self.result_origin is None else self.result_origin))
+        result = result.moved(-self._origin_of(result, truth))
         if (confidences := path.with_name(f"{path.stem}_confidence.value")).exists():
             result = replace(result, confidences=_confidences(confidences, len(result)))
             # A long-term result marks its first frame as VOT's do, but is never reset.
@@ -170,6 +173,22 @@ class Scorer:
             resets = Resets.of(result, codes, truth.series, self._size(name, truth))
             return SequenceScore(name, _attributes(truth), resets=resets)
         return self._scored(name, result, truth)
+
+    def _origin_of(self, result: Series, truth: Truth) -> int:
+        """What a text result counts pixels from. Its first box, which is the truth's, usually shows it."""
+        if self.result_origin is not None:
+            return self.result_origin
+        origin = truth.origin
+        shared = np.flatnonzero(result.has_box & truth.series.visible)
+        if len(shared) and shared[0] == truth.series.visible.argmax():
+            other = 1 - origin
+            offset = result.boxes[shared[0]] - truth.series.boxes[shared[0]]
+            if np.allclose(offset, [other, other, 0, 0], rtol=0, atol=_SAME_BOX_PIXELS):
+                self.notes.append(f"a result's first box shows that it counts pixels from {other}")
+                return other
+        if truth.track is not None:
+            self.notes.append("the result is taken to count pixels from 1, as Wakeline's OTB export does")
+        return origin
 
     def _scored(self, name: str, result: Series, truth: Truth) -> SequenceScore:
         return SequenceScore.of_runs(name, _attributes(truth), [(result, truth.series)], self.rules)

@@ -10,11 +10,17 @@ import numpy as np
 
 from tracker_core.annotations.series import Series
 from tracker_core.errors import WakelineError
-from tracker_core.formats.text import decimal, fields, is_comment, read_lines
+from tracker_core.formats.cells import MOST_TITLE_LINES
+from tracker_core.formats.column_names import check_box_header, titles_note
+from tracker_core.formats.text import NUMBER, decimal, fields, is_comment, read_lines
 from tracker_core.geometry import Floats
 from tracker_core.media.clip import check_length
+from tracker_core.wording import counted
 
-_HEADERS = (["x", "y", "w", "h"], ["x", "y", "width", "height"], ["left", "top", "width", "height"])
+_NOT_A_TITLE = re.compile(
+    r"none|nan|skip|n/?a|null|lost|absent|hidden|occluded|missing|unknown|m\d+|#.*|\W*", re.IGNORECASE
+)
+"""A first cell that may stand for a frame. Passing over it would move every later box."""
 _PLAIN = re.compile(r"(?:-?[0-9]{1,9}+(?:\.[0-9]++)?+(?:,(?!$)|$))++")
 _ABSENT = "0,0,0,0"
 
@@ -38,12 +44,13 @@ class BoxLines(NamedTuple):
 def read_box_lines(path: Path) -> BoxLines:
     lines = [(n, line) for n, line in enumerate(read_lines(path), 1) if not is_comment(line)]
     check_length(path, len(lines))
-    if lines and [word.lower() for word in fields(lines[0][1])] in _HEADERS:
-        del lines[0]
+    titles = _take_titles(lines)
+    is_cornered = check_box_header(path, titles)
     series, codes = Series.blank(len(lines)), np.full(len(lines), Code.NONE)
     polygons: list[Floats | None] = [None] * len(lines)
     sizeless = []
-    for row, (number, line) in _not_plain(lines, series, polygons):
+    unread = list(enumerate(lines)) if is_cornered else _not_plain(lines, series, polygons)
+    for row, (number, line) in unread:
         try:
             values = _values(line)
         except ValueError as error:
@@ -53,6 +60,8 @@ def read_box_lines(path: Path) -> BoxLines:
         if len(values) == 1:
             codes[row] = values[0]
             continue
+        if len(values) == 4 and is_cornered:
+            values = [*values[:2], values[2] - values[0], values[3] - values[1]]
         if len(values) > 4:
             corners = polygons[row] = np.reshape(values, (-1, 2))
             values = [*corners.min(axis=0), *np.ptp(corners, axis=0)]
@@ -61,11 +70,10 @@ def read_box_lines(path: Path) -> BoxLines:
         else:
             series.hidden[row], polygons[row] = True, None
             sizeless += [number] if any(values) else []
-    notes = (
-        [f"{path}: {len(sizeless)} box(es) with no area count as absent, first on line {sizeless[0]}"]
-        if sizeless
-        else []
-    )
+    notes = [f"{path}: {note}" for note in titles_note(titles)]
+    if sizeless:
+        boxes = counted(len(sizeless), "box")
+        notes.append(f"{path}: took {boxes} with no area as absent, first on line {sizeless[0]}")
     outlined = any(polygon is not None for polygon in polygons)
     return BoxLines(Series(series.boxes, series.hidden, None, polygons if outlined else None), codes, notes)
 
@@ -76,6 +84,24 @@ def box_lines(boxes: Floats, origin: int, codes: np.ndarray | None = None) -> st
     if codes is not None:
         lines = [line if code == Code.NONE else str(code) for line, code in zip(lines, codes, strict=True)]
     return "".join(f"{line}\n" for line in lines)
+
+
+def _take_titles(lines: list[tuple[int, str]]) -> list[str]:
+    """Remove the titles and the header from the start of the lines, with blank lines among them."""
+    titles: list[str] = []
+    taken = 0
+    for _, line in lines[:MOST_TITLE_LINES]:
+        words = fields(line)
+        numbers = [word for word in words if NUMBER.fullmatch(word)]
+        if words and (2 * len(numbers) > len(words) or _NOT_A_TITLE.fullmatch(words[0])):
+            break
+        if words:
+            titles.append(line.strip())
+        taken += 1
+    if not titles or taken == len(lines):
+        return []
+    del lines[:taken]
+    return titles
 
 
 def _not_plain(

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -16,7 +17,8 @@ from tracker_core.formats.text import is_comment, read_text
 from tracker_core.geometry import Floats
 
 _BLOCK_ROWS = 20_000
-_MOST_TITLE_LINES = 20
+MOST_TITLE_LINES = 20
+DOTA_HEADERS = "imagesource:", "gsd:"
 _STARTS_WITH_A_NUMBER = re.compile(
     r"""\s*["']?[-+−]?\.?\d[\d.e+-]*["']?(\s*[,;|\t]|\s+[-+−"'.\d]|,\d)""", re.I
 )
@@ -25,12 +27,39 @@ _ROW_WITH_A_BAD_START = re.compile(r"[^,;\t|]*([,;\t|] *-?\d[\d.]*){5}")
 
 
 class Cells:
+    """A block of rows. `mark` is their separator, and `lines` their line numbers, for messages."""
+
     def __init__(self, path: Path, rows: list[list[str]], lines: list[int], mark: str) -> None:
-        self.path, self.rows, self._lines, self.mark = path, rows, lines, mark
+        self.path = path
+        self.rows = rows
+        self.mark = mark
+        self._lines = lines
         self._columns = list(zip_longest(*rows, fillvalue=""))
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        """The number of columns, without empty ones at the end."""
+        width = len(self._columns)
+        while width and not any(map(str.strip, self._columns[width - 1])):
+            width -= 1
+        return width
+
+    def by_width(self) -> Iterator["Cells"]:
+        """Blocks in which every row has the same number of cells."""
+        positions: dict[int, list[int]] = defaultdict(list)
+        for position, row in enumerate(self.rows):
+            width = len(row)
+            while not row[width - 1].strip():
+                width -= 1
+            positions[width].append(position)
+        if len(positions) == 1:
+            yield self
+            return
+        for own in positions.values():
+            yield Cells(self.path, [self.rows[n] for n in own], [self._lines[n] for n in own], self.mark)
 
     def text(self, column: int | None) -> Sequence[str]:
         return (
@@ -114,29 +143,22 @@ def blocks(
         yield Cells(path, rows, lines, mark)
 
 
-def numeric_blocks(path: Path, text: str | None = None) -> Iterator[Cells]:
-    """Of a file whose rows begin with a number. Titles and a header above them are passed over."""
+def numeric_blocks(path: Path, titles: list[str], text: str | None = None) -> Iterator[Cells]:
+    """Of a file whose rows begin with a number. Titles and a header above them are appended to `titles`."""
     text = read_text(path) if text is None else text
-    titles: list[str] = []
     for number, line in enumerate(io.StringIO(text)):
         if _STARTS_WITH_A_NUMBER.match(line) or (_ROW_WITH_A_BAD_START.match(line) and not is_comment(line)):
-            mark = next(
-                each for each in (line[: _first_mark(line) + 1][-1:], " ") if each in ",;\t| " and each
-            )
-            yield from blocks(
-                path,
-                text,
-                mark,
-                number,
-                [cell.strip().lower() for cell in titles[-1].split(mark)] if titles else (),
-            )
+            mark = line[: _first_mark(line) + 1][-1:]
+            mark = mark if mark and mark in ",;\t|" else " "
+            header = [cell.strip().lower() for cell in titles[-1].split(mark)] if titles else []
+            yield from blocks(path, text, mark, number, header)
             return
         if line.strip(" ,;\t\n") and not is_comment(line):
-            titles.append(line)
-        if len(titles) > _MOST_TITLE_LINES:
+            titles.append(line.strip())
+        if len(titles) > MOST_TITLE_LINES:
             break
-    if titles and not all(title.startswith(("imagesource:", "gsd:")) for title in titles):
-        raise WakelineError(f"{path}: has no rows of numbers: it begins with {titles[0].strip()[:40]!r}")
+    if not all(title.startswith(DOTA_HEADERS) for title in titles):
+        raise WakelineError(f"{path}: has no rows of numbers: it begins with {titles[0][:40]!r}")
 
 
 def _first_mark(line: str) -> int:

@@ -1,4 +1,4 @@
-"""CVAT for video 1.1."""
+"""Writing CVAT for video 1.1."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,9 +8,13 @@ import numpy as np
 from tracker_core.annotations.interpolation import rows_between
 from tracker_core.annotations.rows import Flag, has, has_box, shapes
 from tracker_core.annotations.track import Track
+from tracker_core.formats.calibration import Calibration
+from tracker_core.formats.classes import ClassNumbers
+from tracker_core.formats.cvat_meta import CALIBRATION_TAG
 from tracker_core.formats.cvat_reading import STATE_ATTRIBUTE, read_cvat
 from tracker_core.formats.exchange import Format, Holds, Layout, Outgoing
 from tracker_core.formats.flat import UNLABELLED, edges, is_covered, lines, state_names, texts
+from tracker_core.formats.picture_names import video_frame_name
 from tracker_core.formats.text import xml_text
 from tracker_core.tracking.results import State
 
@@ -22,14 +26,22 @@ _BOX = (
 
 
 def write(outgoing: Outgoing) -> Layout:
-    pictures = ((f"images/frame_{n:06}{Path(name).suffix}", n) for n, name in enumerate(outgoing.frame_names))
-    return Layout({"annotations.xml": _text(outgoing)}, pictures=pictures)
+    pictures = (
+        (f"images/{video_frame_name(frame)}{Path(name).suffix}", frame)
+        for frame, name in enumerate(outgoing.frame_names)
+    )
+    numbers = sorted(outgoing.project.classes.values())
+    has_gaps = bool(numbers) and numbers[-1] - numbers[0] >= len(numbers)
+    notes = ["CVAT cannot hold the numbers of classes, only their order"] if has_gaps else []
+    return Layout({"annotations.xml": _text(outgoing)}, pictures=pictures, notes=notes)
 
 
 def _text(outgoing: Outgoing) -> Iterator[str]:
-    clip, names = outgoing.project.clip, dict[str, dict[str, None]]()
+    clip = outgoing.project.clip
+    classes = ClassNumbers.of(outgoing.project, first=0, as_list=False)
+    names: dict[str, dict[str, None]] = {label: {} for label in classes.numbers}
     for track in outgoing.tracks:
-        names.setdefault(track.label or UNLABELLED, {}).update(dict.fromkeys(track.attributes))
+        names[track.label or UNLABELLED].update(dict.fromkeys(track.attributes))
     yield f"""<?xml version="1.0" encoding="utf-8"?>
 <annotations>
   <version>1.1</version>
@@ -53,6 +65,7 @@ def _text(outgoing: Outgoing) -> Iterator[str]:
     yield f"""      </labels>
       <original_size><width>{clip.width}</width><height>{clip.height}</height></original_size>
     </task>
+    <{CALIBRATION_TAG}>{Calibration.of(outgoing.project)}</{CALIBRATION_TAG}>
   </meta>
 """
     for track in outgoing.tracks:
@@ -122,4 +135,6 @@ def _must_be_stored(rows: np.ndarray) -> np.ndarray:
     return stored | np.isin(between, between[is_off])
 
 
-FORMAT = Format("cvat", "CVAT for video", ".xml", ~Holds.SCORES, read_cvat, write)
+FORMAT = Format(
+    "cvat", "CVAT for video", ".xml", ~(Holds.SCORES | Holds.TIMES | Holds.REVIEW), read_cvat, write
+)

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from tracker_core.analysis.survey import Survey
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.track import Track
+from tracker_core.formats.calibration import Calibration
 from tracker_core.media.clip import Clip
 
 
 class Holds(Flag):
     """What a format has a place for, besides boxes and their frames."""
 
+    NOTHING = 0
     IDS = auto()
     CLASSES = auto()
     ATTRIBUTES = auto()
@@ -22,6 +24,15 @@ class Holds(Flag):
     STATES = auto()
     HIDING = auto()
     SCORES = auto()
+    CLASS_NUMBERS = auto()
+    CALIBRATION = auto()
+    """The capture rate, the ground sample distance and the start time."""
+    GSD = auto()
+    OUTSIDE = auto()
+    TIMES = auto()
+    """Each frame's own."""
+    REVIEW = auto()
+    """Which tracks are reviewed, and which boxes are doubtful."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,8 @@ class Source:
     """Of a frame, from the clip or as given."""
     video: str | None = None
     """Which one, of a file that holds several."""
+    first_frame: int | None = None
+    """The number that the file gives the clip's first frame, in place of what its format says."""
 
 
 @dataclass
@@ -41,8 +54,12 @@ class Imported:
     """Whatever was dropped or assumed."""
     size: tuple[int, int] | None = None
     frames: int | None = None
-    fps: float | None = None
-    times: tuple[float, ...] = ()
+    """How many frames the file covers."""
+    calibration: Calibration = field(default_factory=Calibration)
+    times: Mapping[int, float] = field(default_factory=dict)
+    """Seconds since frame 0, for the frames whose time the file gives."""
+    classes: dict[str, int] = field(default_factory=dict)
+    """As `Project.classes`."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +88,8 @@ class Layout(NamedTuple):
     pictures: Iterable[tuple[str, int]] = ()
     """Where each frame goes, if frames are written."""
     notes: Sequence[str] = ()
+    sidecar_notes: Sequence[str] = ()
+    """Those that matter only if the sidecars are written."""
 
 
 @dataclass(frozen=True)
@@ -86,3 +105,9 @@ class Format:
     """What it counts pixels from."""
     origin_is_sure: bool = True
     """Otherwise its makers do not say, or its users disagree."""
+    needs_folder: Holds = Holds.NOTHING
+    """What it keeps in files beside the main one, and so loses when it is written as a single file."""
+
+    @property
+    def is_map(self) -> bool:
+        return self.name in ("geojson", "kml")

@@ -1,25 +1,30 @@
 """Writing a project in any format, as a file or as a data set. A failure leaves nothing half written."""
 
+import glob
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from tracker_core.analysis.survey import Survey
 from tracker_core.annotations.project import Project
-from tracker_core.annotations.rows import Flag, has, has_box, is_rotated, is_seen
+from tracker_core.annotations.rows import has_box, is_seen
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.files import filling, replacing
 from tracker_core.formats.exchange import Format, Holds, Layout, Outgoing
-from tracker_core.formats.flat import is_covered
+from tracker_core.formats.flat import UNLABELLED
 from tracker_core.formats.importing import origin_notes
+from tracker_core.formats.losses import losses
 from tracker_core.media.clip import Clip
 from tracker_core.media.copying import picture_names, write_pictures
+from tracker_core.output.gate import Gate
 from tracker_core.progress import Progress
-from tracker_core.tracking.results import State
+from tracker_core.wording import counted, listed
+
+_PREVIEW_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Choices:
     """What to count pixels from, in place of the format's usual one."""
     in_scene: bool = False
     """For an area that was saved as a clip: in the pixels of the scene that it was cut from."""
+    one_class: bool = False
+    """Write every track as of one class, since TrackEval scores no other."""
 
 
 class Export:
@@ -49,28 +56,27 @@ class Export:
             raise WakelineError(
                 "boxes in the scene's pixels would not fit these frames; choose one or the other"
             )
-        self._clip, self._choices = clip, choices
+        self._clip = clip
+        self._choices = choices
+        self._kind = kind
         self.as_folder = as_folder or not kind.suffix or bool(choices.frames)
-        tracks, self.notes = _chosen(project, choices)
+        chosen, self.notes = _chosen(project, choices)
         origin = kind.origin if choices.origin is None else choices.origin
-        dx, dy = (origin + own * choices.in_scene for own in project.clip.origin)
-        self._ids = list(tracks)
-        moved = replace(project, tracks={number: track.moved(dx, dy) for number, track in tracks.items()})
-        name = (
-            re.sub(r"[^\w.]+", "_", project.clip.path.stem.removesuffix(" (clip not known)")).strip("._")
-            or "clip"
+        dx, dy = np.add(origin, project.clip.origin if choices.in_scene else (0, 0)).tolist()
+        self._outgoing = Outgoing(
+            replace(chosen, tracks={number: track.moved(dx, dy) for number, track in chosen.tracks.items()}),
+            _name_of(project),
+            picture_names(clip, project.clip.frames, choices.frames),
+            bool(choices.frames),
+            Survey(project, clip),
         )
-        names = picture_names(clip, project.clip.frames, choices.frames)
-        outgoing = Outgoing(moved, name[:60], names, bool(choices.frames), Survey(project, clip))
-        self._make = lambda: kind.write(outgoing)
-        self._layout: Layout = self._make()
+        self._layout: Layout = kind.write(self._outgoing)
         self.notes += [*origin_notes(kind, choices.origin), *self._layout.notes]
-        self.notes += _losses(
-            list(tracks.values()), kind, has_sidecars=self.as_folder or not self._layout.sidecars
-        )
-        if project.clip.size_is_assumed and (
-            kind.name in ("cvat", "coco") or (kind.name == "mot" and self.as_folder)
-        ):
+        if self.as_folder:
+            self.notes += self._layout.sidecar_notes
+        self.notes += losses(chosen, kind, as_folder=self.as_folder)
+        gives_size = kind.name in ("cvat", "coco") or (kind.name == "mot" and self.as_folder)
+        if gives_size and project.clip.size_is_assumed:
             self.notes.append(
                 f"the frames' size is not known, and is given as {project.clip.width}×{project.clip.height}"
             )
@@ -78,8 +84,9 @@ class Export:
     def preview(self) -> str:
         """The start of the first file."""
         text = ""
-        for block in chain.from_iterable(list(self._make().main.values())[:1]):
-            if len(text := text + block[:4000]) >= 4000:
+        for block in chain.from_iterable(list(self._kind.write(self._outgoing).main.values())[:1]):
+            text += block[:_PREVIEW_CHARACTERS]
+            if len(text) >= _PREVIEW_CHARACTERS:
                 break
         return text
 
@@ -88,30 +95,56 @@ class Export:
         main = self._layout.main
         if self.as_folder:
             return {path / name: text for name, text in {**main, **self._layout.sidecars}.items()}
-        names = (
-            [path.with_stem(f"{path.stem}.{number}") for number in self._ids] if len(main) != 1 else [path]
-        )
-        return dict(zip(names, main.values(), strict=True))
+        numbered = [path.with_stem(f"{path.stem}.{number}") for number in self._outgoing.project.tracks]
+        return dict(zip([path] if len(main) == 1 else numbered, main.values(), strict=True))
 
-    def write(self, path: Path, progress: Progress) -> list[str]:
+    def check(self, path: Path, gate: Gate) -> None:
+        """Refuse a destination that `write` would refuse."""
+        if self.as_folder:
+            gate.check_folder(path)
+            return
+        for own_path in dict.fromkeys([path, *self.files(path)]):
+            gate.check_text(own_path)
+
+    def write(self, path: Path, gate: Gate, progress: Progress) -> list[str]:
         """Returns the notes."""
-        if not self.as_folder:
-            files = self.files(path)
-            with ExitStack() as all_or_none:
-                for own_path, text in files.items():
-                    _write_text(all_or_none.enter_context(replacing(own_path)), text, progress)
-            names = [each.name for each in files]
-            return [
-                f"it holds one track a file: wrote {names[0]} to {names[-1]}" for _ in names[1:2]
-            ] + self.notes
-        with filling(path) as scratch:
+        if self.as_folder:
+            return self.notes + self._write_folder(path, gate, progress)
+        self.check(path, gate)
+        files = self.files(path)
+        is_file_a_track = Holds.IDS not in self._kind.holds
+        with gate.files(path, may_vary=is_file_a_track) as stage:
+            for own_path, text in files.items():
+                _write_text(stage(own_path), text, progress)
+        return (_notes_on_files(path, list(files)) if is_file_a_track else []) + self.notes
+
+    def _write_folder(self, path: Path, gate: Gate, progress: Progress) -> list[str]:
+        notes = []
+        with gate.folder(path) as scratch:
             for own_path, text in self.files(scratch).items():
                 own_path.parent.mkdir(parents=True, exist_ok=True)
                 _write_text(own_path, text, progress)
             if self._clip and self._choices.frames:
                 pictures = [(scratch / name, frame) for name, frame in self._layout.pictures]
-                return self.notes + write_pictures(self._clip, pictures, progress)
-        return self.notes
+                notes = write_pictures(self._clip, pictures, progress)
+        return notes
+
+
+def _name_of(project: Project) -> str:
+    """The clip's, made fit for a file."""
+    name = project.clip.path.stem.removesuffix(" (clip not known)")
+    return re.sub(r"[^\w.]+", "_", name).strip("._")[:60] or "clip"
+
+
+def _notes_on_files(path: Path, written: list[Path]) -> list[str]:
+    notes = []
+    if len(written) > 1:
+        notes.append(f"it holds one track a file: wrote {written[0].name} to {written[-1].name}")
+    alike = path.parent.glob(f"{glob.escape(path.stem)}*{glob.escape(path.suffix)}")
+    family = {file for file in alike if re.fullmatch(r"(\.\d+)?", file.stem[len(path.stem) :])}
+    if others := sorted(file.name for file in family - set(written)):
+        notes.append(f"not part of this export, and left since they may hold other work: {listed(others)}")
+    return notes
 
 
 def _write_text(path: Path, blocks: Iterable[str], progress: Progress) -> None:
@@ -121,44 +154,30 @@ def _write_text(path: Path, blocks: Iterable[str], progress: Progress) -> None:
             file.write(block)
 
 
-def _chosen(project: Project, choices: Choices) -> tuple[dict[int, Track], list[str]]:
+def _chosen(project: Project, choices: Choices) -> tuple[Project, list[str]]:
+    """The project with only what is to be exported, and notes on the rest."""
     accepted = [track for track in project.tracks.values() if not track.proposed]
     wanted = [track for track in accepted if track.reviewed or not choices.only_reviewed]
-    unseen = sum(int((has_box(t.rows) & ~is_seen(t.rows)).sum()) for t in wanted) * choices.only_seen
-    counts = {
-        "proposal(s) that nobody has accepted": len(project.tracks) - len(accepted),
-        "track(s) that are not reviewed": len(accepted) - len(wanted),
-        "box(es) in which the target was not seen": unseen,
-    }
-    kept = [track.with_rows(track.rows[is_seen(track.rows)]) for track in wanted] if unseen else wanted
-    notes = [f"left out {count:,} {what}" for what, count in counts.items() if count]
+    kept = (
+        [track.with_rows(track.rows[is_seen(track.rows)]) for track in wanted]
+        if choices.only_seen
+        else wanted
+    )
     tracks = {track.id: track for track in kept if has_box(track.rows).any()}
+    left_out = [
+        (len(project.tracks) - len(accepted), "proposal", "that nobody has accepted"),
+        (len(accepted) - len(wanted), "track", "not marked as reviewed"),
+        (_boxes_in(wanted) - _boxes_in(kept), "box", "in which the target was not seen"),
+        (len(kept) - len(tracks), "track", "without a box"),
+    ]
+    notes = [f"left out {counted(count, noun)} {which}" for count, noun, which in left_out if count]
     if project.tracks and not tracks:
         raise WakelineError("; ".join(["there is nothing to export", *notes]))
-    return tracks, notes
+    if choices.one_class:
+        tracks = {number: replace(track, label=UNLABELLED) for number, track in tracks.items()}
+        return replace(project, tracks=tracks, classes={}), notes
+    return replace(project, tracks=tracks), notes
 
 
-def _losses(tracks: list[Track], kind: Format, *, has_sidecars: bool) -> list[str]:
-    is_mot = kind.name == "mot"
-    holds = kind.holds if has_sidecars else kind.holds & ~(Holds.CLASSES if is_mot else Holds.HIDING)
-    used = {
-        "track ids": (Holds.IDS, not kind.suffix),
-        "the names of classes": (Holds.CLASSES, any(track.label for track in tracks)),
-        "attributes": (Holds.ATTRIBUTES, any(track.attributes for track in tracks)),
-        "rotation": (Holds.ROTATION, any(is_rotated(track.rows).any() for track in tracks)),
-        "scores": (
-            Holds.SCORES,
-            any((track.rows["score"][has_box(track.rows)] < 1).any() for track in tracks),
-        ),
-        "which boxes were placed by hand": (Holds.STATES, any(track.keyframes for track in tracks)),
-    }
-    title = kind.title + ("" if has_sidecars else " as a single file")
-    lost = [what for what, (need, is_used) in used.items() if is_used and need not in holds]
-    notes = [f"{title} cannot hold {', '.join(lost)}"] if lost else []
-    if Holds.STATES not in holds:
-        passed = 0 if Holds.HIDING in holds else sum(int(is_covered(track.rows).sum()) for track in tracks)
-        passed += sum(
-            int(((t.rows["state"] == State.INTERPOLATED) & ~has(t.rows, Flag.HIDDEN)).sum()) for t in tracks
-        )
-        notes += [f"{passed:,} predicted or interpolated box(es) look like seen ones in it"] * bool(passed)
-    return notes
+def _boxes_in(tracks: Iterable[Track]) -> int:
+    return sum(int(has_box(track.rows).sum()) for track in tracks)

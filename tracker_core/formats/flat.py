@@ -38,12 +38,6 @@ class Flat(NamedTuple):
         """From a value for each track, one for each row."""
         return np.array(values, object)[self.owners]
 
-    def classes(self, first: int) -> tuple[list[str], np.ndarray]:
-        """The names in order, and each row's number for its own."""
-        labels = [track.label or UNLABELLED for track in self.tracks]
-        numbers = {name: number for number, name in enumerate(sorted(set(labels)), first)}
-        return list(numbers), self.each([numbers[label] for label in labels])
-
     def by_frame(self) -> Iterator[tuple[int, slice]]:
         frames, starts = np.unique(self.rows["frame"], return_index=True)
         return zip(

@@ -146,7 +146,7 @@ def _stamp(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-_HOLDS = Holds.IDS | Holds.CLASSES | Holds.ATTRIBUTES
+_HOLDS = Holds.IDS | Holds.CLASSES | Holds.ATTRIBUTES | Holds.CALIBRATION | Holds.TIMES
 FORMATS = [
     Format("geojson", "GeoJSON", ".geojson", _HOLDS | Holds.HIDING, refuse_to_read, write_geojson),
     Format("kml", "KML", ".kml", _HOLDS, refuse_to_read, write_kml),

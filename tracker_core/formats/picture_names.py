@@ -1,81 +1,106 @@
-"""Which frame a label is for, in formats that know only the names of pictures."""
+"""Matching the names that a file gives its pictures to the names of a clip's frames."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+import unicodedata
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from natsort import natsorted
+import numpy as np
 
-from tracker_core.errors import WakelineError
-from tracker_core.formats.exchange import Source
-from tracker_core.media.frame_files import IMAGE_SUFFIXES, images_in
+from tracker_core.media.clip import MAX_FRAMES
+from tracker_core.media.frame_files import IMAGE_SUFFIXES
+from tracker_core.media.name_hashes import without_hash
 
-_NOT_LABELS = {"classes.txt", "labels.txt", "train.txt", "val.txt", "valid.txt", "test.txt", "readme.txt"}
-_NUMBERED = re.compile(r"(\D*?|.*\D)(\d{1,9})")
+NOT_IN_CLIP = -(2**31)
+"""Stands for the frame of a picture that the clip does not have."""
 
-
-def label_files(path: Path) -> list[Path]:
-    """A file, or those of a folder or of the folder of labels inside it."""
-    if not path.is_dir():
-        return [path]
-    for inner in ("labels", "labelTxt", "train/labelTxt", "train/labels", "obj_train_data", ""):
-        files = [
-            each
-            for each in (path / inner).glob("**/[!.]*.txt" if inner else "[!.]*.txt")
-            if each.name.lower() not in _NOT_LABELS
-        ]
-        if files:
-            return files
-    raise WakelineError(f"{path}: holds no .txt files of labels")
+_EXTENSIONS = "|".join(suffix[1:] for suffix in IMAGE_SUFFIXES)
+_INNER_EXTENSIONS = re.compile(rf"([._-]({_EXTENSIONS}))+$")
+_NUMBERED = re.compile(r"(.*?)([0-9]+)([^0-9]*)")
 
 
-def pictures_beside(labels: Path) -> list[Path]:
-    """In order: those in a label's own folder, or in the `images` that mirrors it."""
-    folder = labels.absolute().parent
-    mirrors = (
-        up.parent / "images" / folder.relative_to(up)
-        for up in (folder, folder.parent)
-        if up.name.startswith("label")
-    )
-    return next(filter(None, (images_in(each) for each in (folder, *mirrors) if each.is_dir())), [])
+class NumberedNames(NamedTuple):
+    """Names that differ only in one number."""
+
+    prefix: str
+    digits: list[str]
+
+    @classmethod
+    def of(cls, names: Sequence[str]) -> "NumberedNames | None":
+        """None if they differ in more, or if their numbers are too large to count frames."""
+        parts = [found for name in names if (found := _NUMBERED.fullmatch(undecorated(name)))]
+        if len(parts) != len(names) or len({(found[1], found[3]) for found in parts}) != 1:
+            return None
+        digits = [found[2] for found in parts]
+        numbers = {int(each[-18:]) for each in digits}
+        return cls(parts[0][1], digits) if len(numbers) == len(names) and max(numbers) <= MAX_FRAMES else None
+
+    @property
+    def numbers(self) -> np.ndarray:
+        return np.array([int(each[-18:]) for each in self.digits])
+
+    @property
+    def are_video_frames(self) -> bool:
+        """Whether they are as CVAT, DIVE and Wakeline name the frames of a video, which count from 0."""
+        return self.prefix == "frame_" and all(len(each) == 6 for each in self.digits)
 
 
-def frames_of(
-    names: Sequence[str], source: Source, notes: list[str], pictures: Sequence[Path] = ()
-) -> list[int]:
-    """By the clip's own file names; else by the number in each name; else by their order."""
-    stems = list(map(_stem, names))
-    if len(set(stems)) < len(stems):
-        raise WakelineError(f"{source.path}: has two pictures of one name, so it is not a single clip")
-    if (known := frames_by_name(stems, source)) is not None:
-        return known
-    numbered = [found for stem in stems if (found := _NUMBERED.fullmatch(stem))]
-    is_a_series = len(numbered) == len(stems) and len({found[1] for found in numbered}) == 1
-    if is_a_series and numbered[0][1] == "frame_":
-        return [int(found[2]) for found in numbered]
-    order = {picture.stem: position for position, picture in enumerate(pictures)}
-    if len(stems) > 1 and order.keys() >= set(stems):
-        return [order[stem] for stem in stems]
-    if is_a_series and len(stems) > 1:
-        first = min(1, *(int(found[2]) for found in numbered))
-        notes.append(f"frames were taken from the numbers in the names, with {first} as the first frame")
-        return [int(found[2]) - first for found in numbered]
-    notes.append(
-        "no frames are given, so the pictures were taken as frames from 0, in the order of their names"
-    )
-    order = {stem: position for position, stem in enumerate(natsorted(stems))}
-    return [order[stem] for stem in stems]
+def video_frame_name(frame: int) -> str:
+    return f"frame_{frame:06}"
 
 
-def frames_by_name(names: Sequence[str], source: Source) -> list[int] | None:
-    """None unless the clip has a file for each."""
-    if not source.clip or source.clip.kind != "folder":
-        return None
-    known = {_stem(source.clip.frame_name(frame)): frame for frame in range(len(source.clip))}
-    frames = {name: known.get(_stem(name), -1) for name in set(names)}
-    return None if -1 in frames.values() else [frames[name] for name in names]
-
-
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
+    """A picture's or a label file's name, without its folders and its suffix."""
     path = PurePosixPath(name.strip().replace("\\", "/"))
     return path.stem if path.suffix.lower() in (*IMAGE_SUFFIXES, ".txt") else path.name
+
+
+def undecorated(name: str) -> str:
+    """A name without what labelling tools add to it or change in it: hashes, escapes, case, punctuation."""
+    text = unicodedata.normalize("NFC", stem_of(unquote(name))).casefold()
+    text = _INNER_EXTENSIONS.sub("", without_hash(text))
+    return re.sub(r"[\W_]+", "_", text).strip("_")
+
+
+def frames_by_name(names: Sequence[str], clip_names: Sequence[str]) -> np.ndarray:
+    """The frame of each name, or `NOT_IN_CLIP`, by the strictest comparison that matches the most."""
+    best = np.full(len(names), NOT_IN_CLIP)
+    for compare in (_by_stem, _by_undecorated_name, _by_ending):
+        frames = compare(names, clip_names)
+        if (frames != NOT_IN_CLIP).sum() > (best != NOT_IN_CLIP).sum():
+            best = frames
+        if NOT_IN_CLIP not in best:
+            break
+    return best
+
+
+def look_up(keys: Sequence[object], clip_keys: Sequence[object]) -> np.ndarray:
+    """The position of each key among the clip's. Nothing matches if the clip has a key twice."""
+    frames = {key: frame for frame, key in enumerate(clip_keys)}
+    if len(frames) < len(clip_keys):
+        frames.clear()
+    return np.array([frames.get(key, NOT_IN_CLIP) for key in keys], np.int64)
+
+
+def _by_key(key: Callable[[str], str], names: Sequence[str], clip_names: Sequence[str]) -> np.ndarray:
+    return look_up([key(name) for name in names], [key(name) for name in clip_names])
+
+
+def _by_stem(names: Sequence[str], clip_names: Sequence[str]) -> np.ndarray:
+    return _by_key(stem_of, names, clip_names)
+
+
+def _by_undecorated_name(names: Sequence[str], clip_names: Sequence[str]) -> np.ndarray:
+    return _by_key(undecorated, names, clip_names)
+
+
+def _by_ending(names: Sequence[str], clip_names: Sequence[str]) -> np.ndarray:
+    """For names that have gained or lost a prefix, such as their folder's name."""
+    own, clips = NumberedNames.of(names), NumberedNames.of(clip_names)
+    if own and clips and not own.are_video_frames and not clips.are_video_frames:
+        shorter, longer = sorted((own.prefix, clips.prefix), key=len)
+        if longer != shorter and longer.endswith(shorter):
+            return look_up(own.digits, clips.digits)
+    return np.full(len(names), NOT_IN_CLIP)

@@ -7,8 +7,15 @@ import numpy as np
 from tracker_core.errors import WakelineError
 from tracker_core.formats.box_lines import BoxLines, read_box_lines
 from tracker_core.formats.text import read_numbers
+from tracker_core.media.clip import MAX_FRAMES
 
 ONE_BASED = ("OTB", "TC-128", "UAV123", "GOT-10k", "LaSOT")
+START_SUFFIX = ".first_frame"
+"""Added to the name of a file of labels, for the file that gives the frame of its first line."""
+OTB_FIRST_FRAMES = {"david": 299, "diving": 0, "football1": 0, "freeman3": 0, "freeman4": 0}
+"""Sequences that have more pictures than labels."""
+_UNREAD_BESIDE = "nlp.txt", "meta_info.ini", "attrs.txt", "*_att.txt", "*.tag", "*.label"
+_UNREAD_SUFFIXES = ".poly", ".attr", ".abs"
 
 
 def layout_of(labels: Path) -> str:
@@ -56,6 +63,29 @@ def read_labels(labels: Path, layout: str) -> BoxLines:
             check_lines(path, len(values), len(found.series))
             found = found._replace(series=found.series.hiding(values == set_when_hidden))
     return found
+
+
+def declared_start(labels: Path) -> int | None:
+    """The frame of a file's first line, if our own export, TC-128 or OTB says."""
+    folder = labels.absolute().parent
+    own = labels.with_name(labels.name + START_SUFFIX)
+    for path, counts_from in ((own, 0), (folder / f"{folder.name}_frames.txt", 1)):
+        if path.is_file():
+            numbers = read_numbers(path)
+            if not numbers or not 0 <= numbers[0] - counts_from < MAX_FRAMES:
+                raise WakelineError(f"{path}: should begin with the number of a frame")
+            return int(numbers[0]) - counts_from
+    return OTB_FIRST_FRAMES.get(folder.name.lower()) if layout_of(labels) == "OTB" else None
+
+
+def unread_sidecars(labels: Path) -> list[str]:
+    """The names of the files beside a benchmark's labels that hold what a project has no place for."""
+    if layout_of(labels) == "plain":
+        return []
+    files = [file for pattern in _UNREAD_BESIDE for file in sorted(labels.parent.glob(pattern))]
+    files += filter(Path.is_file, map(labels.with_suffix, _UNREAD_SUFFIXES))
+    names = [file.name for file in files if file.name != "absence.label"]
+    return ["the degrees of cover in cover.label" if name == "cover.label" else name for name in names]
 
 
 def check_lines(path: Path, lines: int, frames: int) -> None:

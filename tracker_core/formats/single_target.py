@@ -15,8 +15,16 @@ from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.formats.exchange import Format, Holds, Imported, Layout, Outgoing, Source
 from tracker_core.formats.flat import corners, is_covered, texts
+from tracker_core.formats.frame_rule import FrameRule
 from tracker_core.formats.gathering import Gatherer, hide
-from tracker_core.formats.sequence_labels import ONE_BASED, read_labels
+from tracker_core.formats.sequence_labels import (
+    ONE_BASED,
+    START_SUFFIX,
+    declared_start,
+    read_labels,
+    unread_sidecars,
+)
+from tracker_core.wording import counted
 
 _PATTERNS = (
     "groundtruth*.txt",
@@ -44,8 +52,8 @@ def add_series(gatherer: Gatherer, number: int, series: Series, first: int = 0, 
         rows[quadrangles] = gatherer.polygon_rows(
             rows["frame"][quadrangles], np.array([outlines[row] for row in quadrangles])
         )
-    if others := sum(points is not None for points in outlines) - len(quadrangles):
-        gatherer.notes.append(f"{others:,} polygon(s) became the upright boxes that enclose them")
+    others = sum(points is not None for points in outlines) - len(quadrangles)
+    gatherer.count(others, "polygon", "took the upright boxes that enclose {}")
     hide(rows, series.hidden[boxed])
     gatherer.add(number, rows, label)
 
@@ -53,20 +61,34 @@ def add_series(gatherer: Gatherer, number: int, series: Series, first: int = 0, 
 def read(source: Source, layout: str) -> Imported:
     if not (files := sequence_files(source.path)):
         raise WakelineError(f"{source.path}: holds no file of {layout} labels")
-    gatherer, frames = Gatherer(source.path), 0
+    gatherer = Gatherer(source.path)
+    frames = 0
     for number, file in zip(_ids(files), files, strict=True):
         series, codes, notes = read_labels(file, layout)
-        add_series(gatherer, number, series)
+        first = _first_line_frame(file, len(series), source, gatherer.notes)
+        add_series(gatherer, number, series, first)
         gatherer.notes += [note.removeprefix(f"{source.path}: ") for note in notes]
-        if coded := int((codes > 0).sum()):
-            gatherer.notes.append(f"{coded} line(s) that mark a tracker's start or failure have no box")
-        if source.clip and len(series) != len(source.clip):
-            gatherer.notes.append(
-                f"{file.name} has {len(series):,} lines for {len(source.clip):,} frames, and was laid "
-                f"from frame 0"
-            )
-        frames = max(frames, len(series))
+        gatherer.count(int((codes > 0).sum()), "line", "found no box on {} for a tracker's start or failure")
+        gatherer.skip(*unread_sidecars(file))
+        frames = max(frames, first + len(series))
+    gatherer.place(FrameRule(source, gatherer.notes).of_numbers)
     return Imported(gatherer.tracks(), gatherer.notes, frames=frames)
+
+
+def _first_line_frame(file: Path, lines: int, source: Source, notes: list[str]) -> int:
+    """The frame of a file's first line, where its sequence covers only a part of the clip."""
+    if source.first_frame is not None or (source.clip and len(source.clip) == lines):
+        return 0
+    first = declared_start(file)
+    if source.clip and (first is None or first + lines > len(source.clip)):
+        notes.append(
+            f"{file.name} has {counted(lines, 'line')} for {counted(len(source.clip), 'frame')}, "
+            "and was laid from frame 0"
+        )
+        return 0
+    if first:
+        notes.append(f"{file.name} begins on frame {first:,} of the clip that it was cut from")
+    return first or 0
 
 
 def _ids(files: list[Path]) -> list[int]:
@@ -88,7 +110,7 @@ class _Flavour(NamedTuple):
     digits: int
     absent: str
     sidecars: Callable[[np.ndarray], dict[str, Iterable[str]]] | None = None
-    holds: Holds = Holds(0)
+    holds: Holds = Holds.NOTHING
 
 
 def _flags(values: np.ndarray, mark: str = "\n") -> list[str]:
@@ -136,7 +158,10 @@ def write(outgoing: Outgoing, flavour: _Flavour) -> Layout:
         names.append(name := f"{outgoing.name}-{track.id}")
         rows = _every_frame(track, outgoing)
         is_cut |= len(rows) < outgoing.project.clip.frames
-        main[flavour.labels.replace("{}", name)] = _text(rows, flavour)
+        labels = flavour.labels.replace("{}", name)
+        main[labels] = _text(rows, flavour)
+        if first := rows["frame"][0]:
+            sidecars[labels + START_SUFFIX] = [f"{first}\n"]
         sidecars |= {
             path.replace("{}", name): text for path, text in (flavour.sidecars or _none)(rows).items()
         }
@@ -148,9 +173,8 @@ def write(outgoing: Outgoing, flavour: _Flavour) -> Layout:
             ]
     if flavour.layout in ("GOT-10k", "VOT"):
         sidecars["list.txt"] = [f"{name}\n" for name in names]
-    return Layout(
-        main, sidecars, pictures, ["each sequence runs from its track's first box to its last"] * is_cut
-    )
+    notes = ["each sequence runs from its track's first box to its last"] if is_cut else []
+    return Layout(main, sidecars, pictures, notes)
 
 
 def _none(_: np.ndarray) -> dict[str, Iterable[str]]:
@@ -188,6 +212,7 @@ FORMATS = [
         partial(write, flavour=each),
         int(each.layout in ONE_BASED),
         origin_is_sure=False,
+        needs_folder=Holds.HIDING,
     )
     for name, each in _FLAVOURS.items()
 ]

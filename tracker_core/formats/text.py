@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from tracker_core.errors import WakelineError
-from tracker_core.files import check_annotation_size
+from tracker_core.files import check_annotation_size, record_read
 
+NUMBER = re.compile(r"[-+−]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|none|skip", re.IGNORECASE)
+"""A cell that holds a number, or a word that stands for its absence."""
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A|#)")
 _NOT_XML = re.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ud800-\\udfff\\ufffe\\uffff]")
@@ -36,7 +38,8 @@ def csv_cell(text: str) -> str:
 
 def xml_text(text: str) -> str:
     """For an element, or an attribute in double quotes."""
-    return html.escape(_NOT_XML.sub("\ufffd", text), quote=False).replace('"', "&quot;")
+    escaped = html.escape(_NOT_XML.sub("\ufffd", text), quote=False).replace('"', "&quot;")
+    return re.sub("[\t\n\r]", lambda found: f"&#{ord(found[0])};", escaped)
 
 
 def is_comment(line: str) -> bool:
@@ -49,11 +52,6 @@ def read_lines(path: Path) -> list[str]:
     return read_text(path).rstrip().splitlines()
 
 
-def table_in(path: Path) -> Path:
-    """A file, or the CSV file of a folder."""
-    return min(path.glob("[!.]*.csv"), default=path)
-
-
 def read_start(path: Path) -> str:
     return read_text(path, _START)
 
@@ -61,6 +59,7 @@ def read_start(path: Path) -> str:
 def read_text(path: Path, most: int = -1) -> str:
     try:
         check_annotation_size(path, path.stat().st_size)
+        record_read(path)
         with path.open(encoding="utf-8-sig") as file:
             return file.read(most)
     except OSError as error:

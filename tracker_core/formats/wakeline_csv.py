@@ -1,11 +1,13 @@
 """Our CSV: a header, then a row for each track and frame of its span."""
 
+import csv
 import io
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +16,13 @@ from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import Flag, has, has_box, is_rotated, new_rows
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
-from tracker_core.formats.cells import Cells, blocks
+from tracker_core.formats.cells import MOST_TITLE_LINES, Cells, blocks
 from tracker_core.formats.exchange import Format, Holds, Imported, Layout, Outgoing, Source
 from tracker_core.formats.flat import lines, state_names, texts
+from tracker_core.formats.frame_rule import FrameRule
 from tracker_core.formats.gathering import Gatherer
-from tracker_core.formats.text import csv_cell, read_start, read_text, table_in, uninert
+from tracker_core.formats.label_folders import one_file
+from tracker_core.formats.text import csv_cell, read_start, read_text, uninert
 from tracker_core.geometry import Floats
 from tracker_core.tracking.results import State
 
@@ -27,6 +31,7 @@ _NEEDED = _COLUMNS[1:6]
 _MEASURES = ["speed_mps", "course_deg"]
 _PLACE, _MARGINS = ["lon", "lat"], ["speed_ci95_mps", "course_ci95_deg"]
 _ROTATION = ["rotated_w", "rotated_h", "angle_deg"]
+_READ_COLUMNS = [*_COLUMNS, *_ROTATION, "doubtful", "visibility", "reviewed"]
 _ATTRIBUTE = "attribute:"
 _VISIBILITY = {"": 0, "hidden": Flag.HIDDEN.value, "outside": Flag.OUTSIDE.value}
 _STATES = {"": State.TRACKED} | {str(state): state for state in State}
@@ -39,8 +44,15 @@ def write(outgoing: Outgoing) -> Layout:
         {f"{outgoing.name}.csv": _text(outgoing.project, outgoing.survey)},
         {},
         pictures,
-        outgoing.survey.notes if _measures(outgoing.survey) else [],
+        _notes_on_measures(outgoing.survey),
     )
+
+
+def _notes_on_measures(survey: Survey) -> list[str]:
+    """Which rate and scale lie behind the speeds."""
+    measures = _measures(survey)
+    basis = survey.scale.notes if _MEASURES[0] in measures else []
+    return [*survey.notes, *basis] if measures else []
 
 
 def _measures(survey: Survey) -> list[str]:
@@ -118,38 +130,50 @@ def _measured(survey: Survey, number: int, rows: np.ndarray) -> dict[str, np.nda
 
 def read(source: Source) -> Imported:
     """The columns may come in any order, and only `frame,x,y,w,h` are needed."""
-    text = read_text(path := table_in(source.path))
-    if (found := _find_header(path, text)) is None:
+    notes: list[str] = []
+    path = one_file(source, ["[!.]*.csv"], notes)
+    text = read_text(path)
+    if (header := _find_header(text)) is None:
         raise WakelineError(f"{path}: has no header with the columns {','.join(_NEEDED)}")
-    start, mark, names = found
-    header = [name.lower() for name in names]
-    place, gatherer = {name: column for column, name in enumerate(header)}, Gatherer(path)
-    if twice := next((name for name in _COLUMNS if header.count(name) > 1), None):
-        raise WakelineError(f"{path}: has two columns called {twice}")
-    reviewed, times = set[int](), dict[int, float]()
-    for cells in blocks(path, text, mark, start, header):
-        ids, rows = cells.whole_numbers(place.get("track"), "track", 1), _rows(cells, place, gatherer)
-        gatherer.add(ids, rows, list(map(uninert, cells.text(place.get("label")))), cells.lines)
-        reviewed |= set(ids[_coded(cells, place, "reviewed", _TRUTHS) > 0].tolist())
-        times |= dict(
-            zip(
-                rows["frame"].tolist(),
-                cells.numbers(place.get("time_s"), "time_s", math.nan).tolist(),
-                strict=True,
-            )
-        )
-        for column, name in enumerate(names):
-            if name.lower().startswith(_ATTRIBUTE):
-                for number, value in dict.fromkeys(zip(ids.tolist(), cells.text(column), strict=True)):
-                    if value.strip():
-                        gatherer.attributes.setdefault(number, {})[name[len(_ATTRIBUTE) :]] = uninert(
-                            value.strip()
-                        )
-    tracks = {n: replace(track, reviewed=n in reviewed) for n, track in gatherer.tracks().items()}
-    known = {*_COLUMNS, *_ROTATION, "doubtful", "visibility", "reviewed", ""}
-    if unread := [name for name in header if name not in known and not name.startswith(_ATTRIBUTE)]:
-        gatherer.notes.append(f"these columns were not read: {', '.join(unread)[:200]}")
-    return Imported(tracks, gatherer.notes, times=_all_times(times))
+    keys = [name.lower() for name in header.names]
+    place = {key: column for column, key in enumerate(keys)}
+    gatherer = Gatherer(path)
+    gatherer.notes += notes
+    attribute_columns = {
+        name[len(_ATTRIBUTE) :]: column
+        for column, name in enumerate(header.names)
+        if name.lower().startswith(_ATTRIBUTE)
+    }
+    repeated = [key for key in _READ_COLUMNS if keys.count(key) > 1]
+    repeated += [
+        name for name in header.names if name.startswith(_ATTRIBUTE) and header.names.count(name) > 1
+    ]
+    if repeated:
+        raise WakelineError(f"{path}: has two columns called {repeated[0]!r}")
+    reviewed: set[int] = set()
+    times: dict[int, float] = {}
+    for cells in blocks(path, text, header.mark, header.last_line, keys):
+        ids = cells.whole_numbers(place.get("track"), "track", 1)
+        rows = _rows(cells, place, gatherer)
+        attributes = {name: _texts(cells, column) for name, column in attribute_columns.items()}
+        gatherer.add(ids, rows, _texts(cells, place.get("label")), cells.lines, attributes)
+        reviewed.update(ids[_coded(cells, place, "reviewed", _TRUTHS) > 0].tolist())
+        seconds = cells.numbers(place.get("time_s"), "time_s", math.nan)
+        timed = np.isfinite(seconds)
+        times.update(zip(rows["frame"][timed].tolist(), seconds[timed].tolist(), strict=True))
+        if any(any(map(str.strip, cells.text(column))) for column in _untitled(keys, cells.width)):
+            gatherer.skip("cells in columns that have no name")
+    unread = [key for key in keys if key and key not in _READ_COLUMNS and not key.startswith(_ATTRIBUTE)]
+    if not place.keys() >= set(_ROTATION):
+        unread += [key for key in _ROTATION if key in place]
+    gatherer.skip(*(f"the column {key}" for key in unread))
+    rule = FrameRule(source, gatherer.notes)
+    gatherer.place(rule.of_numbers)
+    times = dict(zip(rule.of_numbers(np.array(list(times), int)).tolist(), times.values(), strict=True))
+    tracks = {
+        number: replace(track, reviewed=number in reviewed) for number, track in gatherer.tracks().items()
+    }
+    return Imported(tracks, gatherer.notes, times=times)
 
 
 def read_csv(path: Path) -> dict[int, Track]:
@@ -157,17 +181,41 @@ def read_csv(path: Path) -> dict[int, Track]:
 
 
 def is_our_csv(path: Path) -> bool:
-    return _find_header(path, read_start(path)) is not None
+    return _find_header(read_start(path)) is not None
 
 
-def _find_header(path: Path, text: str) -> tuple[int, str, list[str]] | None:
-    """Its line, the separator and the columns. Spreadsheets put titles above it."""
-    for position, line in enumerate(islice(io.StringIO(text), 20)):
-        for mark in ",;\t|":
-            if set(_NEEDED) <= {cell.strip(' "\n').lower() for cell in line.split(mark)}:
-                cells = next(blocks(path, line.lstrip("# "), mark)).rows[0]
-                return position + 1, mark, [cell.strip() for cell in cells]
+class _Header(NamedTuple):
+    names: list[str]
+    mark: str
+    """The separator."""
+    last_line: int
+    """Counted from 1. A name in quotes may hold line breaks."""
+
+
+def _find_header(text: str) -> _Header | None:
+    """Spreadsheets put titles above it."""
+    stream = io.StringIO(text)
+    for position in range(MOST_TITLE_LINES):
+        start = stream.tell()
+        line = stream.readline()
+        for mark in (mark for mark in ",;\t|" if mark in line):
+            stream.seek(start)
+            reader = csv.reader(stream, delimiter=mark, skipinitialspace=True)
+            with suppress(csv.Error):
+                names = [name.strip().lstrip("# ") for name in next(reader)]
+                if set(_NEEDED) <= {name.lower() for name in names}:
+                    return _Header(names, mark, position + reader.line_num)
+        stream.seek(start + len(line))
     return None
+
+
+def _untitled(keys: list[str], width: int) -> list[int]:
+    return [column for column in range(width) if column >= len(keys) or not keys[column]]
+
+
+def _texts(cells: Cells, column: int | None) -> list[str]:
+    plain = {cell: uninert(cell.strip()) for cell in set(cells.text(column))}
+    return [plain[cell] for cell in cells.text(column)]
 
 
 def _rows(cells: Cells, place: dict[str, int], gatherer: Gatherer) -> np.ndarray:
@@ -203,10 +251,5 @@ def _coded(
     return values
 
 
-def _all_times(times: dict[int, float]) -> tuple[float, ...]:
-    """For every frame up to the last, from those that have a row."""
-    frames, seconds = np.array(sorted(({0: 0.0} | {n: t for n, t in times.items() if t > 0}).items())).T
-    return tuple(np.interp(range(max(times) + 1), frames, seconds).tolist()) if len(frames) > 1 else ()
-
-
-FORMAT = Format("csv", "Wakeline CSV", ".csv", ~Holds(0), read, write)
+_HOLDS = ~(Holds.CLASS_NUMBERS | Holds.CALIBRATION | Holds.GSD)
+FORMAT = Format("csv", "Wakeline CSV", ".csv", _HOLDS, read, write)

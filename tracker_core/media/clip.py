@@ -1,10 +1,10 @@
 """What every clip offers, whatever it is stored as."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -53,6 +53,8 @@ class Clip(ABC):
     """Seconds from frame 0 to each frame, if the clip knows."""
     intervals: Floats = np.empty(0)
     """Capture intervals from frame 0 to each frame, if its file names are unevenly numbered."""
+    project_fields: Mapping[str, Any] = {}
+    """What the project that it was opened from says of it, such as a typed rate. New projects take these."""
     is_legacy = False
     """Whether it is read as projects of formats 1 to 3 read it, and that differs from today's reading."""
 

@@ -17,6 +17,7 @@ from tracker_core.media.area_facts import AreaFacts
 from tracker_core.media.clip import Clip, DamagedFrameError, check_size
 from tracker_core.media.frame_files import TIFF_SUFFIXES, find_frames
 from tracker_core.media.frame_numbers import intervals_of_names
+from tracker_core.media.name_hashes import without_hashes
 from tracker_core.media.places import Places
 from tracker_core.media.side_files import facts_file_of
 from tracker_core.media.stretch import Stretch, valid_values
@@ -153,7 +154,7 @@ class FolderClip(Clip):
         return cv2.copyMakeBorder(kept, 0, max(rows, 0), 0, max(columns, 0), cv2.BORDER_REPLICATE)
 
     def _read_spacing(self) -> None:
-        intervals = intervals_of_names([file.stem for file in self._files])
+        intervals = intervals_of_names(without_hashes([file.stem for file in self._files]))
         if not is_even(intervals):
             self.intervals = intervals
             self.notes += spacing_notes(intervals, "the file names")

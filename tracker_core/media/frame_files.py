@@ -8,6 +8,7 @@ from natsort import natsorted, ns
 
 from tracker_core.errors import WakelineError
 from tracker_core.media.frame_numbers import legacy_pattern_of, pattern_of, time_order
+from tracker_core.media.name_hashes import without_hashes
 from tracker_core.wording import counted
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
@@ -19,7 +20,7 @@ FRAME_FOLDERS = "img", "img1", "color", "images"
 def find_frames(folder: Path, *, legacy: bool = False) -> tuple[list[Path], list[str]]:
     """The frames in order, and notes on what was left out. A benchmark's subfolder is looked into.
 
-    The `legacy` order, which projects of formats 1 to 3 have, knows no signs, decimals or dates.
+    The `legacy` order, which projects of formats 1 to 3 have, knows no signs, decimals, dates or hashes.
     """
     images = max(
         (images_in(each) for each in (folder, *(folder / name for name in FRAME_FOLDERS)) if each.is_dir()),
@@ -28,11 +29,16 @@ def find_frames(folder: Path, *, legacy: bool = False) -> tuple[list[Path], list
     )
     if not images:
         raise WakelineError(f"{folder}: holds no frames (JPEG, PNG, BMP or TIFF files)")
-    frames = _main_sequence(folder, images, legacy_pattern_of if legacy else pattern_of)
+    stems = {path: path.stem for path in images}
+    if not legacy and (plain := without_hashes(list(stems.values()))) != list(stems.values()):
+        stems = dict(zip(images, plain, strict=True))
+        images = natsorted(images, key=stems.__getitem__, alg=ns.IGNORECASE)
+    pattern = legacy_pattern_of if legacy else pattern_of
+    frames = _main_sequence(folder, images, lambda path: pattern(stems[path]))
     if frames is None:
         return images, []
     if not legacy:
-        frames = [frames[index] for index in time_order([path.stem for path in frames])]
+        frames = [frames[index] for index in time_order([stems[path] for path in frames])]
     if len(frames) == len(images):
         return frames, []
     strays = sorted(set(images) - set(frames))
@@ -50,11 +56,11 @@ def images_in(folder: Path) -> list[Path]:
     return natsorted(files, key=lambda path: (path.stem, path.suffix), alg=ns.IGNORECASE)
 
 
-def _main_sequence(folder: Path, images: list[Path], pattern: Callable[[str], str]) -> list[Path] | None:
+def _main_sequence(folder: Path, images: list[Path], pattern: Callable[[Path], str]) -> list[Path] | None:
     """The largest family of names that differ only in their numbers. None if there is no numbering."""
     families: dict[str, list[Path]] = defaultdict(list)
     for path in images:
-        families[pattern(path.stem)].append(path)
+        families[pattern(path)].append(path)
     largest, *others = sorted(families.values(), key=len, reverse=True)
     if len(largest) == 1 or len(largest) < len(others):
         return None

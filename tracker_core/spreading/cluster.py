@@ -3,6 +3,8 @@
 import gc
 import logging
 import queue
+import signal
+import sys
 import tempfile
 import uuid
 import warnings
@@ -10,6 +12,7 @@ from asyncio import CancelledError
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import resource_tracker
 from typing import Any
 
 import dask
@@ -108,7 +111,7 @@ def _local(stack: ExitStack, count: int) -> LocalCluster:
     """On loopback, and with keys of its own: whoever can reach a scheduler can run code as its user."""
     scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="wakeline-", ignore_cleanup_errors=True))
     stack.enter_context(dask.config.set(_PRIVATE | {"temporary-directory": scratch}))
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), _deaf_to_interrupts():
         cluster = LocalCluster(
             n_workers=count,
             threads_per_worker=1,
@@ -119,7 +122,24 @@ def _local(stack: ExitStack, count: int) -> LocalCluster:
             memory_limit=0,  # A worker over its share would be paused for good.
             silence_logs=logging.CRITICAL,
         )
-    return stack.enter_context(cluster)
+        return stack.enter_context(cluster)
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Hold Ctrl+C back until the block ends, and for good in the threads and processes that it starts.
+
+    A terminal sends it to the workers too, and each would print a traceback. This process stops them.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 def _result_of(future: Future) -> Any:

@@ -1,8 +1,12 @@
 """The command line: a module a command. Each imports the core only when it runs, to keep `--help` quick."""
 
+import io
 import os
+import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -72,14 +76,36 @@ def main(arguments: list[str] | None = None) -> int:
         arguments = ["open", *arguments]
     # A file that OpenCV cannot decode gets our message, and needs none of its own.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A name may have characters that the terminal lacks.
+            stream.reconfigure(errors="backslashreplace")
     try:
-        with listening(say):
+        with listening(say), _tidying_on_termination(is_window=arguments[0] == "open"):
             return application()(arguments, prog_name="wakeline", standalone_mode=False) or 0
     except WakelineError as error:
         say(str(error))
+        return 1
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 1
     except typer.TyperException as error:
         say(error.format_message())
         return 2
     except typer.Abort:
         return 130
+
+
+@contextmanager
+def _tidying_on_termination(*, is_window: bool) -> Iterator[None]:
+    """Let `kill` end a command as Ctrl+C does, so that it removes its scratch files.
+
+    The window keeps its work in a journal, and may end at once.
+    """
+    if is_window or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

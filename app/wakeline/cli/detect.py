@@ -4,12 +4,14 @@ from typing import Annotated
 
 import typer
 
+from tracker_core.wording import counted
 from wakeline.cli.options import (
     ClipArgument,
     DeviceOption,
     FpsOption,
     GsdOption,
     OutOption,
+    OverwriteOption,
     ProfileOption,
     TrackerOption,
     WeightsOption,
@@ -33,14 +35,16 @@ def detect(
     device: DeviceOption = "auto",
     gsd: GsdOption = None,
     fps: FpsOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Find and track all that moves. Tracks are numbered from 1, the surest first."""
     from tracker_core import library
 
     area = None if region is None else parse_box(region, "--region")
-    check_out(source, out)
+    library.export_format(out)
     settings = settings_for(tracker, profile, weights)
     with library.open_clip(source) as clip:
+        gate = check_out(clip, [], out, weights, overwrite=overwrite)
         with progress_bar("Finding what moves") as progress:
             project = library.detect(
                 clip,
@@ -52,6 +56,6 @@ def detect(
                 progress=progress,
                 downloading=download_reporter(progress),
             )
-        write_result(source, project, clip, out)
-    say(f"found {len(project.tracks):,} track(s)")
+        write_result(source, project, clip, out, gate)
+    say(f"found {counted(len(project.tracks), 'track')}")
     warn_of_unused_gpu(device)

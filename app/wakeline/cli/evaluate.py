@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracker_core.errors import WakelineError
+from tracker_core.wording import counted
 from wakeline.cli.options import (
     DeviceOption,
     EaoRangeOption,
@@ -58,7 +59,7 @@ def evaluate(
     from tracker_core.evaluation.measures import check_rules
     from tracker_core.evaluation.protocols import PROTOCOLS
     from tracker_core.evaluation.report import write_report
-    from tracker_core.files import check_writable, make_folder
+    from tracker_core.files import check_writable, make_folder, recording_reads
     from tracker_core.spreading import Workers
 
     check_rules(rules)
@@ -81,17 +82,16 @@ def evaluate(
 
     warn_of_unused_gpu(device)
     experiment = Experiment(contenders, protocols, rules, device, lengths, out and out / "results", crew)
-    with progress_bar("Evaluating") as progress:
+    with progress_bar("Evaluating") as progress, recording_reads() as inputs:
         findings = experiment.run(chosen, progress, download_reporter(progress))
     notes = [f"left out: {cause}" for cause in findings.left_out]
     if not findings.scores[0].sequences:
         say("there are no labels after the first boxes, so there is nothing to score")
-    say(
-        *notes,
-        *[f"{findings.reused:,} run(s) were finished already, and were skipped"] * bool(findings.reused),
-    )
+    say(*notes)
+    if findings.reused:
+        say(f"skipped {counted(findings.reused, 'run')}, finished already")
     if out:
-        write_report(out, findings.scores, notes)
+        write_report(out, findings.scores, notes, inputs)
     if as_json:
         typer.echo(json.dumps([tables.as_json(scores) for scores in findings.scores]))
     else:

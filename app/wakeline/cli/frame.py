@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from tracker_core.errors import WakelineError
 from wakeline.cli.options import ClipArgument
 
 
@@ -15,14 +14,7 @@ def frame(
     out: Annotated[Path, typer.Option(metavar="PNG", help="Where to write it.")],
 ) -> None:
     """Save one exact frame, as the trackers see it."""
-    import cv2
+    from tracker_core import library
 
-    from tracker_core.files import replacing
-    from tracker_core.library import open_clip
-
-    if out.suffix.lower() != ".png":
-        raise WakelineError(f"{out}: the name must end in .png")
-    with open_clip(source) as clip:
-        _, png = cv2.imencode(".png", clip.frame(index))
-    with replacing(out) as scratch:
-        scratch.write_bytes(png.tobytes())
+    with library.open_clip(source) as clip:
+        library.save_frame(clip, index, out)

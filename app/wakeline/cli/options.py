@@ -1,6 +1,7 @@
 """The arguments and options that several commands take."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from tracker_core.annotations.project import Project
     from tracker_core.geometry import Box
     from tracker_core.media.clip import Clip
-    from tracker_core.tracking.settings import Settings
+    from tracker_core.output.gate import Gate
+    from tracker_core.tracking.settings import Settings, Target
 
 ClipArgument = Annotated[
     Path, typer.Argument(metavar="CLIP", help="A video, a folder of frames or a project.")
@@ -40,6 +42,9 @@ SchedulerOption = Annotated[
 ]
 OutOption = Annotated[
     Path, typer.Option(help="Ends in .csv, .txt (OTB), .xml (CVAT), .json (COCO) or .h5 (a project).")
+]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Replace a project even if it holds a person's work.")
 ]
 TrackerOption = Annotated[
     str | None, typer.Option(help="siammas or siammca. [default: siammas, or that of --weights]")
@@ -71,16 +76,26 @@ def open_tracks(
     return project, opened
 
 
-def check_out(source: Path, out: Path) -> None:
-    from tracker_core.library import check_export
+def check_out(
+    clip: "Clip", targets: "Sequence[Target]", out: Path, weights: Path | None, *, overwrite: bool
+) -> "Gate":
+    """Refuse a destination before any tracking. Returns the gate to write the result through."""
+    from tracker_core import library
+    from tracker_core.annotations.track import Track
+    from tracker_core.formats.catalogue import PROJECT
+    from tracker_core.output.gate import Gate
 
-    check_export(out)
-    check_not_the_source(source, out)
-
-
-def check_not_the_source(source: Path, out: Path) -> None:
-    if out.exists() and source.exists() and out.samefile(source):
-        raise WakelineError(f"{out}: is the file being read, whose tracks would be lost; choose another name")
+    planned = library.blank_result(clip, None, None)
+    for number, target in enumerate(targets, 1):
+        target.span(clip)
+        planned.tracks[number] = Track(number).with_box(target.first, target.box)
+    planned.sources += (weights,) if weights else ()
+    gate = Gate.of(planned, clip, overwrite=overwrite)
+    if library.export_format(out)[0] == PROJECT:
+        gate.check_project(out, planned)
+    else:
+        gate.check_text(out)
+    return gate
 
 
 def parse_box(text: str, option: str) -> "Box":
@@ -110,10 +125,11 @@ def settings_for(tracker: str | None, profile: str, weights: Path | None) -> "Se
     return Settings(tracker_for(tracker, weights), profile, weights)
 
 
-def write_result(source: Path, project: "Project", clip: "Clip", out: Path) -> None:
-    from tracker_core.library import export
+def write_result(source: Path, project: "Project", clip: "Clip", out: Path, gate: "Gate") -> None:
+    from tracker_core.library import export_through
 
-    say(*(f"{source}: {note}" for note in clip.notes + clip.damage_notes), *export(project, clip, out))
+    say(*(f"{source}: {note}" for note in clip.notes + clip.damage_notes))
+    say(*export_through(gate, project, clip, out))
 
 
 def parse_eao_range(text: str | None) -> tuple[int, int] | None:

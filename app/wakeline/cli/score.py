@@ -35,14 +35,16 @@ def score(
     from tracker_core.evaluation import tables
     from tracker_core.evaluation.report import write_report
     from tracker_core.evaluation.stored import Scorer, read_sizes
+    from tracker_core.files import recording_reads
 
     lengths = parse_eao_range(eao_range)
     scorer = Scorer(rules, truth_origin, result_origin, track, read_sizes(sizes) if sizes else {})
-    scores = scorer.score(truth, result)
+    with recording_reads() as inputs:
+        scores = scorer.score(truth, result)
     scores.eao_lengths = lengths
     say(*scorer.notes)
     if out:
-        write_report(out, [scores], scorer.notes)
+        write_report(out, [scores], scorer.notes, [*inputs, *filter(None, [sizes])])
     if as_json:
         typer.echo(json.dumps(tables.as_json(scores) | {"rules": rules, "notes": scorer.notes}))
     else:

@@ -11,6 +11,7 @@ from wakeline.cli.options import (
     FpsOption,
     GsdOption,
     OutOption,
+    OverwriteOption,
     ProfileOption,
     TrackerOption,
     WeightsOption,
@@ -43,14 +44,17 @@ def track(
     device: DeviceOption = "auto",
     gsd: GsdOption = None,
     fps: FpsOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Track boxes through a clip. Tracks are numbered from 1 in the order given."""
     from tracker_core import library
 
     targets = [parse_target(text) for text in box]
-    check_out(source, out)
+    library.export_format(out)
     settings = settings_for(tracker, profile, weights)
+    partial = out.with_stem(f"{out.stem}.partial")  # `out` may hold a whole earlier result.
     with library.open_clip(source) as clip:
+        gate = check_out(clip, targets, out, weights, overwrite=overwrite)
         try:
             with progress_bar("Tracking") as progress:
                 project = library.track(
@@ -66,11 +70,10 @@ def track(
         except library.TrackingCutShortError as error:
             if not error.project.tracks:
                 raise
-            # Beside the destination, which may hold a whole earlier result.
-            partial = out.with_stem(f"{out.stem}.partial")
-            library.export(error.project, clip, partial)
+            library.export_through(gate.for_provisional_result(), error.project, clip, partial)
             raise WakelineError(f"{error}; what was tracked before it is in {partial}") from error
-        write_result(source, project, clip, out)
+        write_result(source, project, clip, out, gate)
+        gate.withdraw(partial)
     warn_of_unused_gpu(device)
 
 

@@ -58,7 +58,6 @@ def train(
     threads: Annotated[int | None, typer.Option(min=1, help="CPU threads. [default: all]")] = None,
 ) -> None:
     """Train or fine-tune a network. The same command takes up a run that was cut short."""
-    from tracker_core.files import check_writable
 
     if out and out.suffix != ".safetensors":
         raise WakelineError(f"{out}: the name must end in .safetensors")
@@ -80,9 +79,7 @@ def train(
     if batch:
         chosen = replace(chosen, batch=batch, fresh=max(chosen.fresh * batch // chosen.batch, 1))
     out = out or Path(f"{chosen.tracker}-{chosen.profile.name}.safetensors")
-    check_writable(out)
-    if start and out.exists() and out.samefile(start):
-        raise WakelineError(f"{out}: is the file that training begins from; choose another --out")
+    _check_out(out, start, data or [])
     is_tuning = weights is not None and recipe is None
     sources = _data(data or [], with_rendered=is_tuning)
     if threads:
@@ -113,6 +110,22 @@ def train(
     typer.echo(
         write_card(out, shlex.join(["wakeline", "train", *words, "--out", out.name]), job, report, trial)
     )
+
+
+def _check_out(out: Path, start: Path | None, data: list[str]) -> None:
+    """Training writes the weights, and a card beside them."""
+    from tracker_core.output.gate import Gate
+
+    if start and out.exists() and out.samefile(start):
+        raise WakelineError(f"{out}: is the file that training begins from; choose another --out")
+    gate = Gate(map(Path, data))
+    gate.check_unprotected(out)
+    card = out.with_suffix(".md")
+    gate.check_text(card)
+    if card.exists() and not card.read_bytes().startswith(b"# siam"):
+        raise WakelineError(
+            f"{card}: is no card of weights, and would be replaced by one; choose another --out"
+        )
 
 
 def _recipe(tracker: str | None, profile: str | None, name: str | None, start: "Weights | None") -> "Recipe":

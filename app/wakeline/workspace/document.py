@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from tracker_core.annotations import editing
+from tracker_core.annotations import editing, relinking
 from tracker_core.annotations.project import ClipFacts, Edit, Project
 from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
@@ -158,7 +158,7 @@ class Document(QObject):
     def relink(self, clip: Clip) -> None:
         clip = self._project.clip.as_read(clip)
         self._project.clip.check(clip, chosen=True)
-        self._project.clip = ClipFacts.of(clip)
+        clip.notes += relinking.attach(self._project, ClipFacts.of(clip))
         self._use_clip(clip)
         self.history.resetClean()
         self._refresh()

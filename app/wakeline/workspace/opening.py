@@ -34,7 +34,7 @@ def open_path(path: Path) -> Opened:
         return open_path(path.parent)
     if path.is_dir():
         try:
-            project.tracks, notes = truth_beside(clip)
+            project, notes = truth_beside(clip)
         except WakelineError as error:
             notes = [f"its ground truth was not opened: {error}"]
         clip.notes += notes

@@ -110,7 +110,10 @@ class Surveying(QObject):
             )
             return tuple((px - x, py - y) for px, py in points)
 
-        self._document.edit_when_done(name, self._start(work), lambda ground: partial(change, ground))
+        def change_for(ground: tuple[Point, ...]) -> Callable[[Project], Edit]:
+            return partial(change, ground)
+
+        self._document.edit_when_done(name, self._start(work), change_for)
 
     def _start(self, work: Callable[[Task], object]) -> Task:
         task = self.task = Task(work, self)

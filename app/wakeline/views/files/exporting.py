@@ -8,9 +8,9 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit
 
-from tracker_core.files import check_fillable
 from tracker_core.formats.catalogue import FORMATS
 from tracker_core.formats.exporting import Choices, Export
+from tracker_core.output.gate import Gate
 from wakeline.views.files import saving
 from wakeline.views.files.preview_dialog import PreviewDialog, origin_choice
 from wakeline.views.parts import dialogs
@@ -49,7 +49,8 @@ class ExportDialog(PreviewDialog):
             QCheckBox("Only boxes in which the target was seen"),
         )
         self.in_scene = QCheckBox("In the pixels of the scene that this clip was cut from")
-        for box in (self.reviewed, self.seen, self.in_scene):
+        self.one_class = QCheckBox("All tracks as one class, for TrackEval")
+        for box in (self.reviewed, self.seen, self.in_scene, self.one_class):
             self.form.addRow("", box)
             box.toggled.connect(self._try)
         self.form.setRowVisible(self.in_scene, any(bench.document.clip.origin))
@@ -63,32 +64,34 @@ class ExportDialog(PreviewDialog):
             path = dialogs.choose_new_folder(
                 self, "Export to a New Folder", suggestion.with_name(f"{suggestion.name}-{kind.name}")
             )
-            if path:
-                check_fillable(path)
         else:
             path = dialogs.choose_destination(
                 self, "Export", saving.suggestion(self._bench, kind.suffix), kind.title
             )
-        if not path or not (
-            export.as_folder
-            or dialogs.may_replace(self, [each for each in export.files(path) if each != path])
-        ):
+        if not path:
+            return None
+        gate = Gate.of(self._bench.document.project, self._bench.document.clip)
+        export.check(path, gate)
+        others = [] if export.as_folder else [each for each in export.files(path) if each != path]
+        if not dialogs.may_replace(self, others):
             return None
         QSettings().setValue("export", kind.name)
         saving.write_in_background(
-            self._bench, path, lambda progress: export.write(path, progress), known=export.notes
+            self._bench, path, lambda progress: export.write(path, gate, progress), known=export.notes
         )
         return ""
 
     def _try(self) -> None:
         document, kind = self._bench.document, FORMATS[self.format.currentData()]
         project, (as_folder, frames) = document.project, _CONTENTS[self.contents.currentText()]
+        self.form.setRowVisible(self.one_class, kind.name == "mot")
         choices = Choices(
             self.reviewed.isChecked(),
             self.seen.isChecked(),
             frames,
             self.origin.currentData(),
             self.in_scene.isChecked(),
+            self.one_class.isChecked() and kind.name == "mot",
         )
 
         def work() -> tuple[Export, str]:
@@ -102,7 +105,7 @@ class ExportDialog(PreviewDialog):
         export, text = prepared
         self._export = export
         self.text.setPlainText(text)
-        unfinished = [
-            "tracking is still under way, and only what it had found is exported"
-        ] * self._bench.is_busy
-        return ["It will begin as shown below", *export.notes, *unfinished]
+        report = ["It will begin as shown below", *export.notes]
+        if self._bench.is_busy:
+            report.append("tracking is still under way, and only what it had found is exported")
+        return report

@@ -4,15 +4,18 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeWidget, QTreeWidgetItem
 
+from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import has_box
 from tracker_core.errors import WakelineError
 from tracker_core.formats import maps
 from tracker_core.formats.catalogue import FORMATS, PROJECT
 from tracker_core.formats.exchange import Source
 from tracker_core.formats.importing import Import, import_tracks
+from tracker_core.wording import counted
 from wakeline.views.files.preview_dialog import PreviewDialog, origin_choice
 from wakeline.views.picture.canvas import Canvas
 from wakeline.workspace.viewer import Viewer
@@ -29,16 +32,26 @@ class ImportDialog(PreviewDialog):
         self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels(["Track", "Class", "Frames", "Boxes", "First box: x, y, w, h"])
         self.table.itemClicked.connect(self._show_track)
-        self.format, self.origin = QComboBox(), origin_choice()
+        self.format = QComboBox()
+        self.origin = origin_choice()
+        self.first_frame = origin_choice()
+        self.video = QLineEdit(placeholderText="That of this clip's name")
         self.format.addItem("By its contents")
         for name, title in {
             PROJECT: "Wakeline project",
             **{n: each.title for n, each in FORMATS.items() if each not in maps.FORMATS},
         }.items():
             self.format.addItem(title, name)
-        for name, choice in (("Format", self.format), ("Pixels count from", self.origin)):
+        choices = {
+            "Format": self.format,
+            "Pixels count from": self.origin,
+            "Frames count from": self.first_frame,
+        }
+        for name, choice in choices.items():
             self.form.addRow(name, choice)
             choice.currentIndexChanged.connect(self._read)
+        self.form.addRow("Video, if it holds several", self.video)
+        self.video.textChanged.connect(self._read)
         self.finished.connect(lambda: canvas.show_candidates([]))
         self._read()
 
@@ -49,15 +62,17 @@ class ImportDialog(PreviewDialog):
         clashing = sorted(tracks.keys() & document.tracks.keys())
         for old, new in zip(clashing, document.new_ids(len(clashing), beside=tracks), strict=True):
             tracks[new] = replace(tracks.pop(old), id=new)
-        document.edit("Import", tracks)
-        renumbered = f"; {len(clashing):,} have new numbers, since theirs were taken" * bool(clashing)
-        return f"Imported {len(tracks):,} track(s){renumbered}."
+        document.edit("Import", tracks, **_fields_taken(document.project, self._found.project, self._path))
+        news = f"Imported {counted(len(tracks), 'track')}."
+        return f"{news} {len(clashing):,} got a new number, since theirs was taken." if clashing else news
 
     def _read(self) -> None:
         clip = self._viewer.document.clip
         self.table.clear()
         self._canvas.show_candidates([])
-        source = Source(self._path, clip, (clip.width, clip.height))
+        clip.project_fields = self._viewer.document.project.calibration()
+        video = self.video.text().strip() or None
+        source = Source(self._path, clip, (clip.width, clip.height), video, self.first_frame.currentData())
         self.prepare(
             partial(import_tracks, source, self.format.currentData(), self.origin.currentData()), self._list
         )
@@ -77,7 +92,7 @@ class ImportDialog(PreviewDialog):
         boxes = sum(int(has_box(track.rows).sum()) for track in tracks.values())
         title = FORMATS[found.format].title if found.format in FORMATS else "a project"
         return [
-            f"Read as {title}: {len(tracks):,} track(s), {boxes:,} box(es), dotted on the picture",
+            f"Read as {title}: {counted(len(tracks), 'track')}, {counted(boxes, 'box')}, drawn dotted",
             *found.notes,
         ]
 
@@ -89,3 +104,10 @@ class ImportDialog(PreviewDialog):
         ):
             self._viewer.seek(mark.frame)
             self._viewer.visited.emit(mark.box)
+
+
+def _fields_taken(own: Project, imported: Project, path: Path) -> dict[str, Any]:
+    """What an import brings besides its tracks. It replaces nothing that the project has."""
+    given = imported.calibration() | {"classes": imported.classes, "zones": imported.zones}
+    fields = {name: value for name, value in given.items() if value and not getattr(own, name)}
+    return fields | {"sources": (*own.sources, *imported.sources, path)}

@@ -14,7 +14,7 @@ from wakeline.views.parts.notice import Notice
 from wakeline.workspace.latest import LatestWorker, message_of
 
 Result = TypeVar("Result")
-_OPTION_HINT = re.compile(r"; (--origin changes that|name one with --from|give --clip[^;]*)")
+_OPTION_HINT = re.compile(r"; [^;]*(?<![\w-])--(origin|from|clip|fps|one-class|first-frame|video)\b[^;]*")
 """For the command line."""
 
 
@@ -67,7 +67,7 @@ class PreviewDialog(QDialog):
             return
         self.notice.hide()
         self.report.setText(
-            "\n".join([f"{first}.", *(f"•  {note[:1].upper()}{note[1:]}." for note in notes[:12])])
+            "\n".join([f"{first}.", *(f"•  {note[:1].upper()}{note[1:]}." for note in notes)])
         )
         self.button.setEnabled(True)
 
@@ -88,6 +88,7 @@ class PreviewDialog(QDialog):
 
 
 def origin_choice() -> QComboBox:
+    """For what pixels or frames count from."""
     choice = QComboBox()
     for text, origin in (("What is usual for the format", None), ("0", 0), ("1", 1)):
         choice.addItem(text, origin)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tracker_core import library
 from tracker_core.media.clip import Clip
+from tracker_core.output.gate import Gate
 from tracker_core.progress import Progress
 from wakeline.views.parts import dialogs
 from wakeline.workspace.recent import remember
@@ -81,6 +82,9 @@ def write_in_background(
 
 
 def _save_to(bench: Workbench, path: Path) -> bool:
+    project = bench.document.project
+    if not bench.keeper.holds(path):  # The dialog has asked before replacing.
+        Gate.of(project, bench.document.clip, overwrite=True).check_project(path, project)
     bench.keeper.save(path)
     remember(path)
     bench.finished.emit(f"Saved {path}")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from tracker_core.annotations.journal import Leftover
 from tracker_core.media.opening import VIDEO_SUFFIXES
 from tracker_core.version import VERSION
+from tracker_core.wording import counted
 
 Button = QMessageBox.StandardButton
 ANNOTATION_SUFFIXES = ".csv", ".txt", ".xml", ".zip", ".json", ".rect"
@@ -102,7 +103,7 @@ def should_restore(parent: QWidget, leftover: Leftover) -> bool | None:
 
 def describe_leftover(leftover: Leftover) -> str:
     when = time.strftime("%d %b %H:%M", time.localtime(leftover.time))
-    return f"{leftover.source.name} ({leftover.tracks:,} changed track(s), {when})"
+    return f"{leftover.source.name} ({counted(leftover.tracks, 'changed track')}, {when})"
 
 
 def locate_clip(parent: QWidget, problem: str, start: Path) -> Path | None:
