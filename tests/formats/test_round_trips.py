@@ -219,6 +219,7 @@ def test_a_failed_export_leaves_nothing_and_a_full_folder_is_never_replaced(tmp_
         ("a.txt", "2000000,1,1,1,4,4,1,1,1", "limit of 1,000,000"),
         ("a.txt", "".join(f"1,{n},1,1,4,4,1,1,1\n" for n in range(10_001)), "limit of 10,000"),
         ("a.txt", "0,1,1,1,4,4,1,1,1", "counts frames from 1"),
+        ("a.txt", "1,1,n/a,1,4,4,1,1,1\n2,1,1,1,4,4,1,1,1", "line 1: left is 'n/a'"),
         ("a.txt", "0 0.5 0.5 0.1 0.1", "give --clip or --size"),
         ("a.txt", "n/a,1,1,1,4,4,1,1,1\n2,1,1,1,4,4,1,1,1", "line 1: frame is 'n/a'"),
         ("a.txt", ",1,1,1,4,4,1,1,1\n2,1,1,1,4,4,1,1,1", "line 1: frame is ''"),
@@ -228,7 +229,7 @@ def test_a_failed_export_leaves_nothing_and_a_full_folder_is_never_replaced(tmp_
             "lacks a number",
         ),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_cannot_be_read_is_named(name, text, cause, tmp_path):
     (tmp_path / name).write_text(text)

@@ -53,6 +53,11 @@ def test_a_typed_rate_over_missing_frames_comes_back_from_a_csv(tmp_path):
     assert load(tmp_path / "a.csv", clip=clip.path)[0].times() == pytest.approx(original.times())
 
 
+def test_the_times_of_a_csv_survive_a_retyped_header(video, tmp_path):
+    (tmp_path / "a.csv").write_text("Frame,X,Y,W,H,Time (s)\n0,1,1,5,5,0\n5,2,1,5,5,0.5\n")
+    assert load(tmp_path / "a.csv", clip=video)[0].fps == 10
+
+
 def test_tracking_a_projects_clip_takes_its_rate_and_scale(video, tmp_path):
     clip = open_clip(video)
     export(project_with_path(clip, PATH, fps=10, gsd=2.0), clip, tmp_path / "job.h5")

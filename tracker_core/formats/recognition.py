@@ -68,7 +68,8 @@ def _main_file(folder: Path) -> Path:
 
 
 def _by_rows(path: Path, rows: list[list[str]], *, has_commas: bool) -> str | None:
-    widest = max(rows, key=len)
+    # A bad cell must not hide the format, whose reader will name the cell.
+    widest = max(rows, key=lambda row: (len(row), sum(bool(NUMBER.fullmatch(cell)) for cell in row)))
     width = len(widest)
     is_number = [bool(NUMBER.fullmatch(cell)) for cell in widest]
     if width >= 9 and not is_number[1]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -135,7 +136,7 @@ def read(source: Source) -> Imported:
     text = read_text(path)
     if (header := _find_header(text)) is None:
         raise WakelineError(f"{path}: has no header with the columns {','.join(_NEEDED)}")
-    keys = [name.lower() for name in header.names]
+    keys = [_key_of(name) for name in header.names]
     place = {key: column for column, key in enumerate(keys)}
     gatherer = Gatherer(path)
     gatherer.notes += notes
@@ -152,7 +153,7 @@ def read(source: Source) -> Imported:
         raise WakelineError(f"{path}: has two columns called {repeated[0]!r}")
     reviewed: set[int] = set()
     times: dict[int, float] = {}
-    for cells in blocks(path, text, header.mark, header.last_line, keys):
+    for cells in blocks(path, text, header.mark, header.last_line, [name.lower() for name in header.names]):
         ids = cells.whole_numbers(place.get("track"), "track", 1)
         rows = _rows(cells, place, gatherer)
         attributes = {name: _texts(cells, column) for name, column in attribute_columns.items()}
@@ -207,6 +208,12 @@ def _find_header(text: str) -> _Header | None:
                     return _Header(names, mark, position + reader.line_num)
         stream.seek(start + len(line))
     return None
+
+
+def _key_of(name: str) -> str:
+    """A column's name as we write it, for `Time (s)` or `TIME S` too."""
+    lower = name.lower()
+    return lower if lower.startswith(_ATTRIBUTE) else re.sub(r"[\W_]+", "_", lower).strip("_")
 
 
 def _untitled(keys: list[str], width: int) -> list[int]:

@@ -35,7 +35,7 @@ class ImportDialog(PreviewDialog):
         self.format = QComboBox()
         self.origin = origin_choice()
         self.first_frame = origin_choice()
-        self.video = QLineEdit(placeholderText="That of this clip's name")
+        self.video = QLineEdit(placeholderText="The one named like this clip")
         self.format.addItem("By its contents")
         for name, title in {
             PROJECT: "Wakeline project",
