@@ -208,6 +208,19 @@ def test_the_attributes_of_cvat_datumaro_and_dive_in_coco(tmp_path):
     assert "track: lit" in notes_of(file) and "annotations.dive_notes" in notes_of(file)
 
 
+@pytest.mark.parametrize("spell", [str, float])
+def test_cocos_numbers_may_be_text_or_have_a_point(spell, tmp_path):
+    export(harbour(), None, tmp_path / "a.json")
+    respelt = json.loads((tmp_path / "a.json").read_text(), parse_int=spell)
+    plain, other = (
+        load(file)[0] for file in (tmp_path / "a.json", written(tmp_path / "b.json", json.dumps(respelt)))
+    )
+    assert other.classes == plain.classes
+    assert [(t.id, t.attributes, list(t)) for t in other.tracks.values()] == [
+        (t.id, t.attributes, list(t)) for t in plain.tracks.values()
+    ]
+
+
 def test_datumaros_cvat_for_images_keeps_track_ids_and_attributes(tmp_path):
     inside = '<attribute name="track_id">5</attribute><attribute name="flag">PA</attribute>'
     body = "".join(

@@ -128,7 +128,7 @@ class _Reader:
         names = {each["id"]: as_text(each["name"]) for each in self._contents.get("categories") or ()}
         self._add(annotations, np.array([frame_of[found["image_id"]] for found in annotations], int), names)
         self._name_the_unread()
-        numbered = {number: name for number, name in names.items() if isinstance(number, int)}
+        numbered = {int(float(key)): name for key, name in names.items() if _is_whole(key)}
         sizes = {(int(image["width"]), int(image["height"])) for image in images if image.get("width")}
         if len(sizes) > 1:
             self._notes.append(f"its pictures have {len(sizes):,} different sizes, unlike a clip's frames")
@@ -141,7 +141,7 @@ class _Reader:
             times={
                 frame_of[image["id"]]: float(image["time_s"])
                 for image in images
-                if "time_s" in image and frame_of[image["id"]] != NOT_IN_CLIP
+                if image.get("time_s") is not None and frame_of[image["id"]] != NOT_IN_CLIP
             },
             classes=class_table(numbered, 1, self._notes),
         )
@@ -216,11 +216,10 @@ class _Reader:
         rows = self._gatherer.rows(frames, boxes)
         self._describe(rows, annotations, extras)
         attributes = columns_of(extras, but=_OWN_ATTRIBUTES)
-        if crowds := sum(bool(found.get("iscrowd")) for found in annotations):
-            self._gatherer.count(crowds, "crowd region", "took {} as boxes to be ignored")
-        if crowds or "ignore" in fields:
-            flags = [bool(found.get("iscrowd") or found.get("ignore")) for found in annotations]
-            attributes[IGNORED] = flag_column(np.array(flags))
+        is_crowd = _flags(found.get("iscrowd") for found in annotations)
+        self._gatherer.count(int(is_crowd.sum()), "crowd region", "took {} as boxes to be ignored")
+        if is_crowd.any() or "ignore" in fields:
+            attributes[IGNORED] = flag_column(is_crowd | _flags(found.get("ignore") for found in annotations))
         ids = self._track_ids(annotations, extras)
         numbers = [found.get("category_id", "") for found in annotations]
         labels = [classes.get(number) or str(number) for number in numbers]
@@ -237,7 +236,7 @@ class _Reader:
             for found, extra in zip(annotations, extras, strict=True)
         ]
         names = [name for name in dict.fromkeys(given) if name is not None]
-        if all(str(name).removeprefix("-").removesuffix(".0").isdigit() for name in names):
+        if all(map(_is_whole, names)):
             numbers = {name: int(str(name).removesuffix(".0")) for name in names}
         else:
             numbers = {name: number for number, name in enumerate(names, 1)}
@@ -246,7 +245,7 @@ class _Reader:
         for track in self._contents.get("tracks") or ():
             if track["id"] in numbers:
                 own = {str(name): as_text(value) for name, value in (track.get("attributes") or {}).items()}
-                if as_text(track.get("name")) not in ("", str(track["id"])):
+                if as_text(track.get("name")) not in ("", str(numbers[track["id"]])):
                     own.setdefault("name", str(track["name"]))
                 self._gatherer.attributes[numbers[track["id"]]] |= own
         return np.array([numbers.get(name, NO_ID) for name in given], np.int64)
@@ -302,6 +301,11 @@ def _numbers(values: Iterable[Any]) -> np.ndarray:
 
 def _flags(values: Iterable[Any]) -> np.ndarray:
     return np.array([value in (True, "true", "True", "1") for value in values], bool)
+
+
+def _is_whole(value: object) -> bool:
+    """Whether an id is a whole number, however it is written."""
+    return str(value).removeprefix("-").removesuffix(".0").isdecimal()
 
 
 def _is_unbroken(numbers: np.ndarray, first: int) -> bool:

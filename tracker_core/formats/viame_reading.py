@@ -47,7 +47,7 @@ class _Tail:
     def of(cls, cells: tuple[str, ...]) -> "_Tail":
         """Raises ValueError if a class's score is no number."""
         tail = cls()
-        filled = [cell.strip() for cell in cells if cell.strip()]
+        filled = [cell.replace("\xa0", " ").strip() for cell in cells if cell.strip()]
         pairs = [cell for cell in filled if not _TAGGED.match(cell)]
         given = zip(pairs[::2], [*pairs[1::2], "1"], strict=False)
         scores = {name: float(score.replace(",", ".")) for name, score in given}
