@@ -120,7 +120,7 @@ class Batch:
     def _item(self, name: str, clip: Path, method: str) -> _Item:
         files = find_frames(clip)[0] if clip.is_dir() else [clip]
         first_boxes = "" if self.detect else first_targets(clip)
-        project = project_beside(clip)
+        project = self._project_of(name, clip)
         parts = method, content_key(clip), first_boxes, project and digest_of(project)
         key = hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
         return _Item(name, clip, key, sum(file.stat().st_size for file in files))
@@ -137,7 +137,7 @@ class Batch:
     def _work(self, item: _Item, device: str, progress: Progress) -> list[str]:
         path = self._path(item.name)
         with open_media(item.clip) as media:
-            saved = project_beside(item.clip)
+            saved = self._project_of(item.name, item.clip)
             project, clip = _opened(saved, media) if saved else (None, media)
             result = self._tracked(item, clip, project, device, progress)
             make_folder(path.parent)
@@ -167,8 +167,13 @@ class Batch:
         return replace(project, tracks=with_encounters(tracks, {}), fps=result.fps, gsd=result.gsd)
 
     def _gate(self, item: _Item) -> Gate:
-        inputs = [item.clip, *label_files(item.clip), *filter(None, [project_beside(item.clip)])]
+        inputs = [item.clip] if self.detect else [item.clip, *label_files(item.clip)]
         return Gate(inputs, overwrite=True, receipt=self._receipt(item))
+
+    def _project_of(self, name: str, clip: Path) -> Path | None:
+        """The project beside a clip, unless it is only this batch's own result."""
+        saved = project_beside(clip)
+        return None if saved is None or saved.resolve() == self._path(name).resolve() else saved
 
     def _path(self, name: str) -> Path:
         return self.out / f"{name}{self.suffix}"

@@ -211,6 +211,8 @@ def export_format(path: Path, format: str | None = None, *, with_frames: bool = 
             f"{path}: unknown kind of file: end its name in .csv, .txt (OTB), .xml (CVAT), .json (COCO) "
             f"or .h5 (a project)"
         )
+    if path.suffix.lower() == ".zip":
+        raise WakelineError(f"{path}: zip files are read, but not written; name a file or a folder")
     if name == PROJECT:
         if with_frames or path.suffix.lower() != project_file.SUFFIX:
             raise WakelineError(f"{path}: a project is one file, whose name ends in .h5, and holds no frames")

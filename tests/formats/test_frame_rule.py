@@ -205,3 +205,30 @@ def test_a_zip_reads_as_its_folder_does(name, tmp_path):
     assert [(t.label, list(t)) for t in zipped.tracks.values()] == [
         (t.label, list(t)) for t in plain.tracks.values()
     ]
+
+
+def test_the_labels_of_two_videos_in_one_folder_are_not_joined(video, tmp_path):
+    for frame in range(6):
+        written(tmp_path / "labels" / f"harbour_{frame + 1}.txt", yolo_line(frame))
+        written(tmp_path / "labels" / f"airport_{frame + 1}.txt", yolo_line(9))
+    assert placed(tmp_path / "labels", clip=video) == list(range(6))
+    with pytest.raises(WakelineError, match="2 videos"):
+        load(tmp_path / "labels", size=(160, 96))
+
+
+def test_cvats_names_for_a_video_are_told_from_those_of_ffmpeg(tmp_path):
+    clip = pictures(tmp_path / "clip", [f"frame_{n + 1:06}.png" for n in ALL])
+    of_the_video = f'<image id="5" name="frame_000005">{cvat_box(5)}</image>'
+    of_the_pictures = f'<image id="5" name="frame_000006.png">{cvat_box(5)}</image>'
+    for body in (of_the_video, of_the_pictures):
+        assert placed(cvat(tmp_path / "a.xml", body), clip=clip) == [5]
+    labels = written(tmp_path / "labels" / "frame_000005.txt", yolo_line(5)).parent
+    assert "give --first-frame 0" in notes_of(labels, clip=clip)
+    assert placed(labels, clip=clip, first_frame=0) == [5]
+
+
+def test_without_a_clip_numbered_pictures_go_by_their_numbers(tmp_path):
+    pictures(tmp_path / "images", ["0003.png", "0004.png"])
+    for frame in (2, 3):
+        written(tmp_path / "labels" / f"{frame + 1:04}.txt", yolo_line(frame))
+    assert placed(tmp_path) == [2, 3]

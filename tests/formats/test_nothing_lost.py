@@ -61,7 +61,7 @@ def facts(project):
     return {
         "track ids": track.id,
         "class": track.label,
-        "numbers of classes": project.classes.get(track.label or "object") == 2 or track.label == "3",
+        "numbers of classes": 2 in (project.classes.get(track.label or "object"), project.classes.get("3")),
         "attributes": dict(track.attributes),
         "rotation": frames(is_rotated(rows)),
         "scores": frames(has_box(rows) & (rows["score"] < 1)),

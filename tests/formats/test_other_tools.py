@@ -305,3 +305,36 @@ def test_a_text_result_is_scored_from_the_origin_that_its_first_box_shows(tmp_pa
         assert wakeline("convert", truth, result) == wakeline("score", truth, result, "--json") == 0
         scores.append(json.loads(capsys.readouterr().out)["success_auc"])
     assert scores == pytest.approx([20 / 21] * 2)
+
+
+@pytest.mark.parametrize("name", ["coco", "mot", "csv", "dota"])
+def test_classes_without_names_keep_their_numbers(name, tmp_path):
+    written(tmp_path / "labels" / "0.txt", yolo_line(0, 8) + yolo_line(5, 2))
+    export(*load(tmp_path / "labels", size=SIZE)[:2], tmp_path / "between", name)
+    export(*load(tmp_path / "between", size=SIZE)[:2], tmp_path / "out", "yolo")
+    assert sorted(np.loadtxt(next(tmp_path.glob("out/labels/*")))[:, 0]) == [2, 8]
+    names = yaml.safe_load((tmp_path / "out" / "data.yaml").read_text())["names"]
+    assert len(set(names)) == len(names) == 9
+
+
+def test_a_header_counts_in_a_comment_too_and_other_columns_are_no_polygon(tmp_path):
+    file = written(tmp_path / "a.txt", "# frame,id,x1,y1,x2,y2,conf\n1,1,10,20,26,30,0.9\n")
+    assert tracks_of(file)[1].box_at(0) == (10, 20, 16, 10)
+    header = "x_min,y_min,x_max,y_max,class_id,confidence,tracker_id,frame\n"
+    with pytest.raises(WakelineError, match="the columns must be"):
+        load(written(tmp_path / "b.csv", header + "10.5,20,26,30,0,0.9,4,0\n"))
+
+
+def test_datumaros_cvat_splits_each_number_their_images_from_zero(tmp_path):
+    for split, frames in (("train", (0, 2)), ("val", (1,))):
+        images = (
+            f'<image id="{n}" name="{frame}.png">{cvat_box(frame)}</image>' for n, frame in enumerate(frames)
+        )
+        cvat(tmp_path / f"{split}.xml", "".join(images))
+    assert placed(tmp_path) == [0, 1, 2]
+
+
+def test_an_assumed_size_is_not_trusted_after_a_conversion(tmp_path):
+    export(*load(written(tmp_path / "a.txt", "1,1,5,5,9,9,1,1,1"))[:2], tmp_path / "a.json")
+    with pytest.raises(WakelineError, match="size is not known"):
+        export(*load(tmp_path / "a.json")[:2], tmp_path / "out", "yolo")

@@ -7,7 +7,7 @@ import pytest
 
 from tests.cli.running import wakeline
 from tests.clips import numbered, project_with_path, write_folder, write_video
-from tests.formats.others import pictures
+from tests.formats.others import pictures, written
 from tracker_core import Box, WakelineError, export, load, open_clip, open_project, save_area
 from tracker_core.annotations.project import Zone
 from tracker_core.media.georeference import ControlPoint
@@ -47,10 +47,22 @@ def test_the_videos_own_rate_never_comes_back_as_typed(name, video, tmp_path):
         assert (project.fps, project.rate) == (None, pytest.approx(25))
 
 
-def test_a_typed_rate_over_missing_frames_comes_back_from_a_csv(tmp_path):
+@pytest.mark.parametrize("name", ["csv", "coco", "cvat", "viame", "mot"])
+def test_a_typed_rate_over_missing_frames_comes_back_with_or_without_the_clip(name, tmp_path):
     clip = open_clip(pictures(tmp_path / "clip", [f"{n:04}.png" for n in range(27) if n % 4 != 3][:20]))
-    export(original := project_with_path(clip, PATH, fps=10), clip, tmp_path / "a.csv")
-    assert load(tmp_path / "a.csv", clip=clip.path)[0].times() == pytest.approx(original.times())
+    original = project_with_path(clip, PATH, fps=10)
+    export(original, clip, tmp_path / "set", name)
+    for own_clip in (clip.path, None):
+        assert load(tmp_path / "set", clip=own_clip)[0].times() == pytest.approx(original.times())
+
+
+def test_another_tools_rate_serves_a_folder_of_frames_without_being_called_typed(tmp_path):
+    clip = write_folder(tmp_path / "seq" / "img1", map(numbered, range(3)))
+    written(tmp_path / "seq" / "gt" / "gt.txt", "1,1,5,5,9,9,1,1,1\n")
+    written(tmp_path / "seq" / "seqinfo.ini", "[Sequence]\nframeRate=30\n")
+    export(*load(tmp_path / "seq", clip=clip)[:2], tmp_path / "job.h5")
+    project = open_project(tmp_path / "job.h5")[0]
+    assert (project.fps, project.rate) == (None, pytest.approx(30))
 
 
 def test_the_times_of_a_csv_survive_a_retyped_header(video, tmp_path):
@@ -71,13 +83,11 @@ def test_tracking_a_projects_clip_takes_its_rate_and_scale(video, tmp_path):
     assert (result.fps, result.gsd) == (10, 0.9)
 
 
-@pytest.mark.parametrize(
-    ("rate", "written", "note"), [(None, 0, "not known"), (2.5, 2, "2.5 fps is rounded")]
-)
-def test_mot_neither_invents_a_rate_nor_rounds_one_in_silence(rate, written, note, tmp_path):
+@pytest.mark.parametrize(("rate", "stated", "note"), [(None, 0, "not known"), (2.5, 2, "2.5 fps is rounded")])
+def test_mot_neither_invents_a_rate_nor_rounds_one_in_silence(rate, stated, note, tmp_path):
     clip = open_clip(write_folder(tmp_path / "clip", map(numbered, range(20))))
     assert note in " ".join(export(project_with_path(clip, PATH, fps=rate), clip, tmp_path / "set", "mot"))
-    assert f"frameRate={written}\n" in (tmp_path / "set" / "seqinfo.ini").read_text()
+    assert f"frameRate={stated}\n" in (tmp_path / "set" / "seqinfo.ini").read_text()
     assert load(tmp_path / "set")[0].rate == rate
 
 

@@ -125,3 +125,18 @@ def test_a_projects_tracks_keep_all_that_they_had(clips):
     for number in range(4):
         write_image(clips / "c" / "img" / f"{number}.bmp", numbered(77))
     assert "other footage" in run(clips, suffix=".h5").notes[0]
+
+
+def test_projects_written_beside_their_clips_are_skipped_the_next_time(two_targets):
+    batch = Batch(two_targets, two_targets, suffix=".h5")
+    assert [ending.status for _ in range(2) for ending in batch.run(Workers(1))] == ["done", "skipped"]
+
+
+def test_a_project_is_not_evaluated_on_other_footage(clips, capsys):
+    project, clip = open_project(clips / "c")
+    project.tracks = {1: Track(1).with_box(0, Box(2, 10, 20, 20)).with_box(3, Box(2, 10, 20, 20))}
+    export(project, clip, clips / "c.h5")
+    assert wakeline("evaluate", clips / "c.h5") == 0
+    for number in range(4):
+        write_image(clips / "c" / "img" / f"{number}.bmp", numbered(77))
+    assert wakeline("evaluate", clips / "c.h5") == 1 and "other footage" in capsys.readouterr().err

@@ -54,6 +54,7 @@ def contents(folder):
         ("convert more.csv clip.mp4 --to mot", "for a clip or a project"),
         ("convert more.csv clip.h5 --to mot", "for a clip or a project"),
         ("convert more.csv frames/0001.png --to mot", "for a clip or a project"),
+        ("convert more.csv out.zip --to cvat", "not written"),
         ("convert more.csv link.csv", "being read"),
         ("convert more.csv video.csv", "may be a clip"),
         ("convert set set/gt/gt.txt", "being read"),
@@ -119,6 +120,13 @@ def test_a_result_is_replaced_until_a_person_has_worked_on_it(job):
     with Claim(Path("out.h5")) as window:
         window.save(open_project("out.h5")[0])
     assert wakeline(*command, *BOX) == 1
+
+
+def test_a_conversion_replaces_only_its_own_earlier_result(job):
+    command = "convert", "more.csv", "out.h5", "--clip"
+    assert wakeline(*command, "frames") == 0
+    Path("more.csv").write_text("frame,x,y,w,h\n0,1,1,5,5\n")
+    assert (wakeline(*command, "clip.mp4"), wakeline(*command, "frames")) == (1, 0)
 
 
 def test_the_library_has_the_same_gate(job):

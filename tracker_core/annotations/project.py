@@ -145,7 +145,7 @@ class MadeBy(StrEnum):
 
     TRACKER = "tracker"
     CONVERSION = "conversion"
-    """In a file, a key of the converted file's path follows this word."""
+    """In a file, a key of the converted file and its clip follows this word."""
     WINDOW = "window"
 
 

@@ -16,9 +16,13 @@ _ROUNDING_SECONDS = 0.006
 
 def attach(project: Project, clip: ClipFacts) -> list[str]:
     """Tie the project to a clip. Times that came from a file of boxes stay in force. Returns notes."""
-    times = project.clip.times if project.clip.is_assumed else ()
+    old = project.clip
     project.clip = clip
-    return adopt_times(project, dict(enumerate(times)))
+    if old.is_assumed:
+        return adopt_times(project, dict(enumerate(old.times)))
+    if not clip.times and len(old.times) == clip.frames:  # A folder of frames has none of its own.
+        project.clip = replace(clip, times=old.times)
+    return []
 
 
 def adopt_times(project: Project, times: Mapping[int, float]) -> list[str]:

@@ -11,7 +11,7 @@ from tracker_core.datasets.reference import Frames, Reference, Video
 
 
 def project_video(name: str, project: Project) -> Video:
-    frames = Frames(project.clip.path)
+    frames = Frames(project.clip.path, facts=project.clip)
     references = [
         Reference(
             f"{name}-{track.id}",

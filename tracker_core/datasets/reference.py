@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tracker_core.annotations.project import ClipFacts
 from tracker_core.annotations.series import Series
 from tracker_core.media.clip import Clip
 from tracker_core.media.folder import FolderClip
@@ -18,9 +19,15 @@ class Frames:
 
     path: Path
     files: tuple[Path, ...] = ()
+    facts: ClipFacts | None = None
+    """Of the project whose clip it must be."""
 
     def open(self) -> Clip:
-        return FolderClip(self.path, self.files) if self.files else open_media(self.path)
+        clip = FolderClip(self.path, self.files) if self.files else open_media(self.path)
+        if self.facts:
+            clip = self.facts.as_read(clip)
+            self.facts.check(clip)
+        return clip
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,6 +43,8 @@ class BoxLines(NamedTuple):
 
 def read_box_lines(path: Path) -> BoxLines:
     lines = [(n, line) for n, line in enumerate(read_lines(path), 1) if not is_comment(line)]
+    while lines and not fields(lines[-1][1]):  # Spreadsheets leave rows of bare separators.
+        lines.pop()
     check_length(path, len(lines))
     titles = _take_titles(lines)
     is_cornered = check_box_header(path, titles)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker_core.annotations.project import Project
+from tracker_core.annotations.track import Track
 from tracker_core.formats.flat import UNLABELLED, Flat
 
 _LONGEST_LIST = 10_000
@@ -36,15 +37,23 @@ class ClassNumbers(NamedTuple):
         if as_list and max(numbers.values(), default=0) > _LONGEST_LIST:
             renumbered = {name: number for number, name in enumerate(numbers, first)}
             return cls(renumbered, ["classes were numbered afresh, since their numbers are too large"])
-        return cls({name: number + max(shortfall, 0) for name, number in numbers.items()}, [])
+        if shortfall <= 0:
+            return cls(numbers, [])
+        raised = {name: number + shortfall for name, number in numbers.items()}
+        return cls(raised, [f"the classes' numbers now begin at {min(raised.values())}, as the format needs"])
 
     def of_rows(self, flat: Flat) -> np.ndarray:
         return flat.each([self.numbers[track.label or UNLABELLED] for track in flat.tracks])
 
     def as_list(self, first: int) -> list[str]:
-        """The names in order. A number that no class has stands for itself."""
+        """The names in order. A number that no class has stands for itself, if that misleads nobody."""
         names = {number: name for name, number in self.numbers.items()}
-        return [names.get(number, str(number)) for number in range(first, max(names, default=first - 1) + 1)]
+        is_clear = all(name == str(number) for number, name in names.items() if _is_number(name))
+        filler = "{}" if is_clear else "unused {}"
+        return [
+            names.get(number, filler.format(number))
+            for number in range(first, max(names, default=first - 1) + 1)
+        ]
 
 
 def class_table(names: Mapping[int, str], first: int, notes: list[str]) -> dict[str, int]:
@@ -54,6 +63,11 @@ def class_table(names: Mapping[int, str], first: int, notes: list[str]) -> dict[
         if name.strip() and table.setdefault(name.strip(), number - first) != number - first:
             notes.append(f"several classes are called {name.strip()[:40]!r}, and became one")
     return table
+
+
+def numbered_classes(tracks: Mapping[int, Track], first: int) -> dict[str, int]:
+    """`Project.classes` for a file that gives no names, so that its tracks' classes are its numbers."""
+    return {track.label: int(track.label) - first for track in tracks.values() if _is_number(track.label)}
 
 
 def _is_number(label: str) -> bool:

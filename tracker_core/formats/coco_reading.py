@@ -1,6 +1,7 @@
 """Reading COCO, as TAO, CocoVID, CVAT, Datumaro, DIVE, Label Studio, Roboflow and Wakeline write it."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,7 +16,7 @@ from tracker_core.formats.classes import class_table
 from tracker_core.formats.exchange import Imported, Source
 from tracker_core.formats.frame_rule import FrameRule
 from tracker_core.formats.gathering import IGNORED, NO_ID, Gatherer, flag_column, hide, mark_outside
-from tracker_core.formats.label_folders import choose_one, splits_note
+from tracker_core.formats.label_folders import choose_one, of_one_video, splits_note
 from tracker_core.formats.picture_names import NOT_IN_CLIP, NumberedNames, stem_of
 from tracker_core.formats.text import read_json
 from tracker_core.tracking.results import State
@@ -158,7 +159,9 @@ class _Reader:
         if not names:
             return []
         chosen = choose_one({key: names[key] for key in keys}, self._source, self._notes)
-        return [image for image, key in zip(images, keys, strict=True) if key == chosen]
+        own = [(image, file) for image, file, key in zip(images, files, keys, strict=True) if key == chosen]
+        is_own = of_one_video([file for _, file in own], self._source, self._notes)
+        return [image for image, _ in compress(own, is_own)]
 
     def _annotations_on(self, images: Sequence[Entry]) -> list[Entry]:
         annotations = self._contents["annotations"]

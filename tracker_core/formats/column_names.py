@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from tracker_core.errors import WakelineError
+from tracker_core.formats.text import is_comment, read_start
 from tracker_core.wording import listed
 
 _SPELLINGS = {
@@ -22,6 +24,7 @@ _SPELLINGS = {
 _MEANINGS = {word: meaning for meaning, words in _SPELLINGS.items() for word in words.split()}
 _SIZED = ["left", "top", "width", "height"]
 _CORNERED = ["left", "top", "right", "bottom"]
+_CORNER = re.compile(r"([xy]_?\d)?")
 _FEWEST_NAMES = 3
 """A line with fewer known names is a title."""
 
@@ -42,17 +45,21 @@ def titles_note(titles: Sequence[str]) -> list[str]:
 
 
 def _check(path: Path, titles: Sequence[str], leading: list[str]) -> bool:
-    if not titles:
+    comments = takewhile(is_comment, read_start(path).splitlines())
+    header = [*comments, *titles][-1:]
+    if not header:
         return False
-    line = titles[-1].lower()
+    line = header[0].lower().lstrip("# ")
     cells = re.split("[,;\t|]", line) if re.search("[,;\t|]", line) else line.split()
     meanings = [_MEANINGS.get(re.sub(r"\(.*\)|[\W_]", "", cell)) for cell in cells]
     if sum(meaning is not None for meaning in meanings) < _FEWEST_NAMES:
         return False
-    for box in (_SIZED, _CORNERED):
+    # A line of a single target holds nothing after its box, unless it is more corners.
+    has_others = not leading and not all(_CORNER.fullmatch(cell.strip(' "')) for cell in cells[4:])
+    for box in () if has_others else (_SIZED, _CORNERED):
         wanted = leading + box
         if all(given in (None, name) for given, name in zip(meanings, wanted, strict=False)):
             return box is _CORNERED
     raise WakelineError(
-        f"{path}: its header is {titles[-1][:60]!r}, but the columns must be {', '.join(leading + _SIZED)}"
+        f"{path}: its header is {header[0][:60]!r}, but the columns must be {', '.join(leading + _SIZED)}"
     )

@@ -103,6 +103,9 @@ class _Reader:
         self._other_shapes: Counter[str] = Counter()
         self._pictures: dict[int, tuple[str, bool]] = {}
         """The name of each image, and whether it has boxes, by its number."""
+        self._last_number = 0
+        self._ids_repeat = False
+        """Datumaro numbers the images of each split from 0."""
         self._sizes: set[tuple[int, int]] = set()
 
     def read(self, elements: Iterator[Element]) -> None:
@@ -145,6 +148,8 @@ class _Reader:
     def _frames_of_pictures(self, rule: FrameRule, numbers: np.ndarray) -> np.ndarray:
         names = [self._pictures[number][0] for number in numbers.tolist()]
         labelled = np.array([self._pictures[number][1] for number in numbers.tolist()])
+        if self._ids_repeat:
+            return rule.of_pictures(names, labelled)
         if (frames := rule.by_names(names, labelled, numbers)) is not None:
             return frames
         return rule.of_task_numbers(rule.in_order_of_names(names, numbers, is_whole=True), self._task.frames)
@@ -174,7 +179,9 @@ class _Reader:
     def _add_image(self, image: Element, boxes: list[Element]) -> None:
         number = int(image.attrib["id"]) - self._task.offset
         if number in self._pictures:
-            raise ValueError(f"two images have the id {image.attrib['id']}")
+            self._ids_repeat = True
+            number = self._last_number + 1
+        self._last_number = max(self._last_number, number)
         self._pictures[number] = image.get("name", ""), bool(boxes)
         if image.get("width") and image.get("height"):
             self._sizes.add((int(image.attrib["width"]), int(image.attrib["height"])))

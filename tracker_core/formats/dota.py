@@ -20,7 +20,7 @@ _OUR_SOURCE = "imagesource:Wakeline"
 
 def read(source: Source) -> Imported:
     """A difficult box comes in as a doubtful one."""
-    found = LabelledPictures.under(source.path)
+    found = LabelledPictures.of(source)
     gatherer = Gatherer(source.path)
     headers = set()
     for position, file in enumerate(found.files):

@@ -18,6 +18,7 @@ from tracker_core.formats.exchange import Format, Holds, Layout, Outgoing
 from tracker_core.formats.flat import UNLABELLED
 from tracker_core.formats.importing import origin_notes
 from tracker_core.formats.losses import losses
+from tracker_core.formats.sequence_labels import is_plain_labels
 from tracker_core.media.clip import Clip
 from tracker_core.media.copying import picture_names, write_pictures
 from tracker_core.output.gate import Gate
@@ -116,7 +117,10 @@ class Export:
         with gate.files(path, may_vary=is_file_a_track) as stage:
             for own_path, text in files.items():
                 _write_text(stage(own_path), text, progress)
-        return (_notes_on_files(path, list(files)) if is_file_a_track else []) + self.notes
+        notes = _notes_on_files(path, list(files)) if is_file_a_track else []
+        if self._kind.origin and self._choices.origin is None and any(map(is_plain_labels, files)):
+            notes.append("a file of this name is read as counting pixels from 0; give --to-origin 0 for that")
+        return notes + self.notes
 
     def _write_folder(self, path: Path, gate: Gate, progress: Progress) -> list[str]:
         notes = []

@@ -8,6 +8,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import NoReturn
 
 import numpy as np
@@ -102,11 +103,11 @@ class FrameRule:
             return None
         self._check_distinct(np.array(names)[matched].tolist(), frames[matched].tolist())
         covers_the_clip = matched.sum() == len(self._clip_names)
-        if matched.all() or covers_the_clip:
+        if covers_the_clip:
             return frames
         series = NumberedNames.of(names)
         if series and series.are_video_frames:
-            return None  # Made-up names, which match those of another tool's frames only by chance.
+            return self._by_made_up_names(names, frames, series.numbers, numbers)
         if matched[labelled].all():
             return frames
         if numbers is None or not np.array_equal(frames[matched], numbers[matched]):
@@ -131,8 +132,7 @@ class FrameRule:
         if self._clip:
             is_whole = len(everything) == len(self._clip)
         else:
-            is_whole = bool(beside) or len(names) == 1 or not series
-            is_whole = is_whole and not (series and series.are_video_frames)
+            is_whole = not series or (len(everything) == 1 and not series.are_video_frames)
         if is_whole:
             self._notes.append("the pictures were taken as frames from 0, in the order of their names")
             return _ranks(everything)[: len(names)]
@@ -160,6 +160,28 @@ class FrameRule:
             self._refuse(f"{cause}; give the folder of those pictures as the clip")
         self._notes.append(f"{cause}; give --clip to go by the names")
         return numbers
+
+    def has_any_of(self, names: Sequence[str]) -> bool:
+        """Whether the clip has a picture of just the same name as one of these."""
+        return not {stem_of(name) for name in names}.isdisjoint(map(stem_of, self._clip_names))
+
+    def _by_made_up_names(
+        self, names: Sequence[str], frames: np.ndarray, in_names: np.ndarray, numbers: np.ndarray | None
+    ) -> np.ndarray | None:
+        """Tools name a video's frames from `frame_000000`, and FFmpeg from `frame_000001`."""
+        if NOT_IN_CLIP in frames:
+            return None
+        pictures = NumberedNames.of(self._clip_names)
+        is_from_one = pictures and np.array_equal(pictures.numbers, np.arange(len(self._clip_names)) + 1)
+        if not is_from_one or PurePosixPath(names[0]).name in self._clip_names:
+            return frames
+        if numbers is not None and np.array_equal(numbers, in_names):
+            return None
+        self._notes.append(
+            "its names were matched to the clip's, which begin at 1, but CVAT names a video's frames from 0; "
+            "if it was made on the video, give --first-frame 0"
+        )
+        return frames
 
     @cached_property
     def _clip_names(self) -> list[str]:

@@ -16,11 +16,13 @@ from tracker_core.annotations.project_file import load_project
 from tracker_core.annotations.rows import has_box
 from tracker_core.errors import WakelineError
 from tracker_core.files import recording_reads
+from tracker_core.formats.calibration import gaps_in
 from tracker_core.formats.catalogue import PROJECT, format_named
 from tracker_core.formats.exchange import Format, Imported, Source
 from tracker_core.formats.recognition import recognise
 from tracker_core.formats.zipped import unzipped
 from tracker_core.media.clip import Clip, check_length, check_size
+from tracker_core.media.packing import pack
 from tracker_core.media.side_files import FACTS_FILE
 from tracker_core.wording import counted
 
@@ -74,6 +76,8 @@ def _project_of(
 ) -> tuple[Project, list[str]]:
     if not imported.tracks:
         raise WakelineError("; ".join([f"{source.path}: holds no boxes as {kind.title}", *imported.notes]))
+    if imported.calibration.size_is_assumed:
+        imported.size = None
     shift = -(kind.origin if origin is None else origin)
     project = Project.on(source.clip) if source.clip else Project(_assumed_facts(source, imported))
     project.tracks = {number: track.moved(shift, shift) for number, track in imported.tracks.items()}
@@ -81,7 +85,7 @@ def _project_of(
     notes = origin_notes(kind, origin) + imported.notes + _calibrate(project, imported)
     if source.size and imported.size and imported.size != source.size:
         sizes = (f"{width}×{height}" for width, height in (imported.size, source.size))
-        notes.append("it was made on frames of {}, but these are {}".format(*sizes))
+        notes.append("it was made on frames of {}, but these are {}; its boxes are not scaled".format(*sizes))
     return project, notes
 
 
@@ -100,11 +104,14 @@ def _calibrate(project: Project, imported: Imported) -> list[str]:
     project.start = project.start or given.start
     if project.clip.is_assumed:
         return notes
+    if given.gaps and not gaps_in(project.clip.intervals()):
+        notes.append("it was made on frames with gaps in time, but this clip's are evenly spaced")
     notes += relinking.adopt_times(project, imported.times)
     if project.fps or not given.frame_rate:
         return notes
     if not project.rate:
-        project.fps = given.frame_rate
+        times = project.clip.intervals() / given.frame_rate
+        project.clip = replace(project.clip, times=tuple(times.tolist()))
         notes.append(f"the clip has no times, so the file's {given.frame_rate:g} fps is taken as its rate")
     elif not math.isclose(given.frame_rate, project.rate, rel_tol=_SAME_RATE_SHARE):
         notes.append(
@@ -126,10 +133,12 @@ def _assumed_facts(source: Source, imported: Imported) -> ClipFacts:
     if min(width, height) < 1:
         raise WakelineError(f"{source.path}: gives a size that is not above 0")
     times = _all_times(imported.times, frames)
+    steps = imported.calibration.steps(frames)
     if not times and (rate := imported.calibration.frame_rate):
-        times = tuple((np.arange(frames) / rate).tolist())
+        times = tuple((np.append(0, steps.cumsum()) / rate).tolist())
     unknown = source.path.absolute().with_name(f"{source.path.absolute().stem} (clip not known)")
-    return ClipFacts(unknown, frames, width, height, times, is_assumed=True, size_is_assumed=size is None)
+    facts = ClipFacts(unknown, frames, width, height, times, is_assumed=True, size_is_assumed=size is None)
+    return replace(facts, steps=pack(steps)) if imported.calibration.gaps else facts
 
 
 def _all_times(times: Mapping[int, float], length: int) -> tuple[float, ...]:

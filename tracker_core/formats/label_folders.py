@@ -1,6 +1,7 @@
 """Finding the files of labels in a data set's folder, in all of its splits."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ from tracker_core.errors import WakelineError
 from tracker_core.formats.exchange import Source
 from tracker_core.formats.frame_rule import FrameRule
 from tracker_core.formats.gathering import Gatherer
+from tracker_core.formats.picture_names import undecorated, videos_among
 from tracker_core.formats.text import read_text
 from tracker_core.media.frame_files import FRAME_FOLDERS, images_in
 from tracker_core.wording import counted, listed
@@ -30,12 +32,17 @@ class LabelledPictures(NamedTuple):
     notes: list[str]
 
     @classmethod
-    def under(cls, path: Path) -> "LabelledPictures":
+    def of(cls, source: Source) -> "LabelledPictures":
+        path = source.path
         files = label_files(path)
         folders = list(dict.fromkeys(file.parent for file in files))
         pictures = [picture for folder in folders for picture in _pictures_beside(folder)]
         notes = splits_note([folder.relative_to(path).as_posix() for folder in folders if path.is_dir()])
-        return cls(_without_copies(files), pictures, notes)
+        is_own = of_one_video([each.name for each in (*files, *pictures)], source, notes)
+        own_files = list(compress(files, is_own))
+        if not own_files:
+            raise WakelineError(f"{path}: has no labels for that video")
+        return cls(_without_copies(own_files), list(compress(pictures, is_own[len(files) :])), notes)
 
     def place(self, gatherer: Gatherer, source: Source) -> int:
         """Put boxes that were gathered under their files' positions on their frames. Returns the length."""
@@ -73,7 +80,7 @@ def choose_one(options: Mapping[Option, Sequence[str]], source: Source, notes: l
     """
     if len(options) == 1:
         return next(iter(options))
-    wanted = {source.video} if source.video else _names_of_clip(source)
+    wanted = _spellings([source.video]) if source.video else _names_of_clip(source)
     chosen = [option for option, names in options.items() if wanted & _spellings(names)]
     if len(chosen) != 1:
         examples = listed((names[0] for names in options.values()), 3)
@@ -82,6 +89,15 @@ def choose_one(options: Mapping[Option, Sequence[str]], source: Source, notes: l
         )
     notes.append(f"read {options[chosen[0]][0]}, and left out {counted(len(options) - 1, 'other video')}")
     return chosen[0]
+
+
+def of_one_video(names: Sequence[str], source: Source, notes: list[str]) -> list[bool]:
+    """Which pictures to read, where their names show that they are of several videos."""
+    videos = videos_among(names)
+    if videos is None or FrameRule(source, notes).has_any_of(names):
+        return [True] * len(names)
+    chosen = choose_one({video: [video] for video in videos}, source, notes)
+    return [video == chosen for video in videos]
 
 
 def one_file(source: Source, patterns: Sequence[str], notes: list[str]) -> Path:
@@ -102,7 +118,7 @@ def _names_of_clip(source: Source) -> set[str]:
 
 def _spellings(names: Sequence[str]) -> set[str]:
     paths = [PurePosixPath(name) for name in names]
-    return {*names, *(path.name for path in paths), *(path.stem for path in paths)}
+    return {*names, *(path.name for path in paths), *(path.stem for path in paths), *map(undecorated, names)}
 
 
 def _is_label(file: Path) -> bool:

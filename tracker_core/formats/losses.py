@@ -4,6 +4,7 @@ import numpy as np
 
 from tracker_core.annotations.project import Project
 from tracker_core.annotations.rows import ROW, TO_CHECK, Flag, has, has_box, is_rotated
+from tracker_core.formats.calibration import MOST_GAPS, gaps_in
 from tracker_core.formats.exchange import Format, Holds
 from tracker_core.formats.flat import UNLABELLED, is_covered, one_line
 from tracker_core.tracking.results import State
@@ -42,10 +43,11 @@ def _contents(project: Project, rows: np.ndarray, kind: Format) -> dict[str, Hol
     """What the project has, each with the places in a format that could hold it."""
     tracks = project.tracks.values()
     boxed = rows[has_box(rows)]
-    is_uneven = not np.array_equal(project.clip.intervals(), np.arange(project.clip.frames))
+    gaps = len(gaps_in(project.clip.intervals()))
+    holders_of_gaps = Holds.TIMES if gaps > MOST_GAPS else Holds.TIMES | Holds.CALIBRATION
     candidates = [
         ("the names of classes", Holds.CLASSES, any(track.label for track in tracks)),
-        ("the numbers of classes", Holds.CLASS_NUMBERS, bool(project.classes)),
+        ("the numbers of classes", Holds.CLASS_NUMBERS, not all(map(str.isdigit, project.classes))),
         ("attributes", Holds.ATTRIBUTES, any(track.attributes for track in tracks)),
         ("rotation", Holds.ROTATION, is_rotated(rows).any()),
         ("scores", Holds.SCORES, (boxed["score"] < 1).any()),
@@ -55,7 +57,7 @@ def _contents(project: Project, rows: np.ndarray, kind: Format) -> dict[str, Hol
         ("which boxes are doubtful", Holds.REVIEW, has(boxed, TO_CHECK).any()),
         ("which tracks are reviewed", Holds.REVIEW, any(track.reviewed for track in tracks)),
         ("the capture rate", Holds.CALIBRATION | Holds.TIMES, bool(project.fps)),
-        ("the frames' uneven times", Holds.TIMES, is_uneven and project.clip.is_assumed),
+        ("the frames' uneven times", holders_of_gaps, bool(gaps and project.rate)),
         ("the ground sample distance", Holds.CALIBRATION | Holds.GSD, bool(project.gsd)),
         ("the start time", Holds.CALIBRATION, bool(project.start)),
         ("colours", Holds.NOTHING, any(track.colour for track in tracks) and not kind.is_map),

@@ -34,6 +34,8 @@ def write_truth(outgoing: Outgoing) -> Layout:
     notes = classes.notes
     if (numbers != 1).any():
         notes.append("TrackEval scores only class 1; --one-class writes every track as that")
+    if 0 in outgoing.project.tracks:
+        notes.append("track 0 keeps its id, which CVAT and Datumaro take for no track at all")
     return Layout({"gt/gt.txt": text}, sidecars, _pictures(outgoing, "img1"), notes, rate_notes)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from tracker_core.errors import WakelineError
 from tracker_core.formats.calibration import Calibration, positive
 from tracker_core.formats.cells import Cells, numeric_blocks
-from tracker_core.formats.classes import class_table
+from tracker_core.formats.classes import class_table, numbered_classes
 from tracker_core.formats.column_names import check_mot_header, titles_note
 from tracker_core.formats.exchange import Imported, Source
 from tracker_core.formats.flat import one_line
@@ -98,6 +98,7 @@ def read_mot(source: Source, dialect: Dialect) -> Imported:
     if path.parent.name in ("gt", "det") and (sequence / "seqinfo.ini").is_file():
         _read_sequence_facts(sequence / "seqinfo.ini", imported, gatherer)
     imported.tracks = gatherer.tracks({str(number): name for number, name in names.items()})
+    imported.classes = imported.classes or numbered_classes(imported.tracks, 1)
     return imported
 
 

@@ -18,6 +18,7 @@ NOT_IN_CLIP = -(2**31)
 
 _EXTENSIONS = "|".join(suffix[1:] for suffix in IMAGE_SUFFIXES)
 _INNER_EXTENSIONS = re.compile(rf"([._-]({_EXTENSIONS}))+$")
+_DATE_DIGITS = 6
 _NUMBERED = re.compile(r"(.*?)([0-9]+)([^0-9]*)")
 
 
@@ -45,6 +46,17 @@ class NumberedNames(NamedTuple):
     def are_video_frames(self) -> bool:
         """Whether they are as CVAT, DIVE and Wakeline name the frames of a video, which count from 0."""
         return self.prefix == "frame_" and all(len(each) == 6 for each in self.digits)
+
+
+def videos_among(names: Sequence[str]) -> list[str] | None:
+    """Each name's video, if they are the frames of several: `a_1`, `a_2`, `b_1`. Dates do not count."""
+    parts = [found for name in names if (found := _NUMBERED.fullmatch(undecorated(name)))]
+    if len(parts) < len(names) or any(sum(map(str.isdigit, found[1])) >= _DATE_DIGITS for found in parts):
+        return None
+    videos = [found[1].strip("_") for found in parts]
+    numbers = [found[2].lstrip("0") for found in parts]
+    repeat_across_videos = len(set(numbers)) < len(set(zip(videos, numbers, strict=True)))
+    return videos if repeat_across_videos else None
 
 
 def video_frame_name(frame: int) -> str:

@@ -14,7 +14,7 @@ from tracker_core.formats.coco_reading import coco_files
 from tracker_core.formats.cvat_reading import cvat_files
 from tracker_core.formats.label_folders import label_files
 from tracker_core.formats.mot_reading import CORNERED_CLASSES, MOT_FILES, viso_class
-from tracker_core.formats.sequence_labels import layout_of
+from tracker_core.formats.sequence_labels import is_plain_labels, layout_of
 from tracker_core.formats.text import NUMBER, fields, is_comment, read_start
 from tracker_core.formats.yolo_reading import FIELD_COUNTS
 from tracker_core.geometry import Floats
@@ -41,7 +41,7 @@ def recognise(path: Path) -> str:
         return "csv"
     if "Detection or Track-id" in start:
         return "viame"
-    if start.startswith(DOTA_HEADERS):
+    if start.startswith(DOTA_HEADERS) or "labelTxt" in path.parts[-3:-1]:
         return "dota"
     lines = start.splitlines()[: -1 if len(start) > _LONG_START else None]
     cells = (fields(line) for line in lines if not is_comment(line))
@@ -91,7 +91,7 @@ def _by_rows(path: Path, rows: list[list[str]], *, has_commas: bool) -> str | No
     if width > 4 or any(row in (["0"], ["1"], ["2"]) for row in rows):
         return "vot" if width % 2 == 0 else None
     # A plain data set counts pixels from 0, as SatSOT does. Any other such file is as we export it: OTB.
-    return "satsot" if path.name == "groundtruth.txt" or path.absolute().parent.name == "tracks" else "otb"
+    return "satsot" if is_plain_labels(path) else "otb"
 
 
 def _number(cell: str) -> float:

@@ -45,6 +45,12 @@ def layout_of(labels: Path) -> str:
     return "VOT" if is_vot and not (folder / "img").is_dir() else "plain"
 
 
+def is_plain_labels(path: Path) -> bool:
+    """Whether a file is named as those of a plain data set are, which count pixels from 0."""
+    is_named_so = path.name == "groundtruth.txt" or path.absolute().parent.name == "tracks"
+    return is_named_so and layout_of(path) == "plain"
+
+
 def origin_of(labels: Path) -> int:
     return int(layout_of(labels) in ONE_BASED)
 

@@ -22,7 +22,7 @@ from tracker_core.tracking.results import State
 
 HIDDEN_CELL = "(atr) hidden true"
 _FIXED_COLUMNS = 9
-_HEAD_CHARACTERS = 4000
+_HEAD_CHARACTERS = 200_000
 _METADATA = re.compile(r'^"?# *metadata(.*)', re.MULTILINE)
 _METADATA_KEY = re.compile(r"(\w+): ")
 _RATE = re.compile(r'\bfps: *"*(\d+(?:\.\d+)?)')

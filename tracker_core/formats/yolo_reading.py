@@ -8,7 +8,7 @@ import numpy as np
 
 from tracker_core.errors import WakelineError
 from tracker_core.formats.cells import Cells, numeric_blocks
-from tracker_core.formats.classes import class_table
+from tracker_core.formats.classes import class_table, numbered_classes
 from tracker_core.formats.column_names import titles_note
 from tracker_core.formats.exchange import Imported, Source
 from tracker_core.formats.gathering import NO_ID, Gatherer
@@ -35,7 +35,7 @@ class _Block(NamedTuple):
 
 
 def read_yolo(source: Source) -> Imported:
-    found = LabelledPictures.under(source.path)
+    found = LabelledPictures.of(source)
     gatherer = Gatherer(source.path)
     size = source.size or _size_of(source.path, found.pictures)
     titles: list[str] = []
@@ -58,7 +58,7 @@ def read_yolo(source: Source) -> Imported:
     names = _class_names(found.files[0], gatherer)
     classes = class_table(names, 0, gatherer.notes)
     tracks = gatherer.tracks({str(number): name for number, name in names.items() if name})
-    return Imported(tracks, gatherer.notes, size, frames, classes=classes)
+    return Imported(tracks, gatherer.notes, size, frames, classes=classes or numbered_classes(tracks, 0))
 
 
 def _blocks(file: int, path: Path, titles: list[str]) -> Iterator[_Block]:

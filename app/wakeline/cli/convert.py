@@ -78,7 +78,8 @@ def convert(
     )
     project.sources += (source,) if clip is None else (source, clip)
     if not is_project(source):
-        project.made_by = f"{MadeBy.CONVERSION} {path_key(source)}"
+        what = path_key(source), video, path_key(project.clip.path)
+        project.made_by = f"{MadeBy.CONVERSION} {what!a}"
     library.set_scale(project, fps, gsd, start)
     say(*(f"{source}: {note}" for note in notes))
     with opened, progress_bar("Writing") as progress:
