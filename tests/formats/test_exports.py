@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.annotations.test_annotations import BOX, run_over
 from tests.clips import numbered, write_folder
-from tracker_core import Box, export, open_project
+from tracker_core import Box, export, load, open_project
 from tracker_core.annotations.track import Track
 
 
@@ -54,3 +56,10 @@ def test_otb_gives_each_track_a_file(opened, tmp_path):
     opened[0].tracks[7] = Track(7).with_box(0, BOX)
     assert "out.1.txt to out.7.txt" in export(*opened, tmp_path / "out.txt")[0]
     assert sorted(path.name for path in tmp_path.glob("out*")) == ["out.1.txt", "out.7.txt"]
+
+
+def test_our_csv_reads_back_with_a_line_break_in_an_attributes_name(opened, tmp_path):
+    project, clip = opened
+    project.tracks[1] = replace(project.tracks[1], attributes={"hull\nnumber": "7"})
+    export(project, clip, tmp_path / "out.csv")
+    assert load(tmp_path / "out.csv")[0].tracks[1].attributes == {"hull\nnumber": "7"}
