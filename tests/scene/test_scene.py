@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from tracker_core import Box
 from tracker_core.networks.profiles import COMPACT
 from tracker_core.scene.background import Background, Window
-from tracker_core.scene.camera import CameraMotion
 from tracker_core.scene.patch import crop
 
 RAMPS = np.dstack([*np.meshgrid(np.arange(250), np.arange(250)), np.zeros((250, 250))]).astype(np.uint8)
@@ -39,11 +38,3 @@ def test_the_background_is_the_registered_median_and_keeps_no_ghost_of_the_targe
         both = background.crop_with(frame, offset, (92, 106), 56, 56).cut()
         assert both[26:30, 42:46, :3].min() == 255
         assert both[..., 3:].max() < (255 if count == 1 else 100)
-
-
-@pytest.mark.parametrize("mover", [0, 1], ids=["on water", "on land"])
-def test_camera_motion_is_that_of_the_ground(lane, mover):
-    camera = CameraMotion(lane.render(0), lane.box(lane.movers[mover], 0))
-    for frame in range(1, lane.frames):
-        offset = camera.advance(lane.render(frame), lane.box(lane.movers[mover], frame - 1))
-    assert offset == pytest.approx(lane.camera.offset(lane.frames - 1), abs=0.5)

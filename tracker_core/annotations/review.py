@@ -72,12 +72,10 @@ def _doubt(track: Track, start: int, stop: int) -> Doubt:
         severity, frame, reason = severity + _NEVER_FOUND, frames[until], "not seen before this"
     elif has(rows, Flag.CROWDED).any():
         severity, reason = severity + _CROWDED, "on top of another track"
-    elif (run := track.run_at(frames[-1])) and run.position(frames[-1]) >= run.stall:
-        severity, reason = severity + _CROWDED, "stops dead, and never moves again"
     elif unseen:
         severity, reason = severity + _UNSEEN, f"not seen for {unseen} frame{'s' * (unseen > 1)}"
     else:
-        reason = "weak match"
+        reason = "may be on something else"
     return Doubt(-severity, track.id, frames[0], frames[-1], frame, reason)
 
 

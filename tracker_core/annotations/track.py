@@ -127,6 +127,8 @@ class Track:
         number = max(self.runs, default=0) + 1
         rows = self.rows_from(run, number)
         keep = ~np.isin(rows["frame"], self.rows["frame"][is_pinned(self.rows)])
+        # A target that has left is finished. Its empty rows only replace boxes that were there before.
+        keep[run.finish :] &= np.isin(rows["frame"][run.finish :], self.rows["frame"])
         if len(start := self.between(first := int(rows["frame"][0]), first)):
             # Starting from a box does not make it the person's; and they may have moved it meanwhile.
             keep[0] = start["state"][0] == State.MANUAL and (start["box"][0] == rows["box"][0]).all()

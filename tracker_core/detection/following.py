@@ -14,11 +14,12 @@ from tracker_core.detection.first_box import box_in_clutter, outline_of
 from tracker_core.detection.seeds import Seed
 from tracker_core.geometry import Box, Floats, Frame, centres
 from tracker_core.media.clip import Clip
-from tracker_core.media.read_ahead import read_ahead
+from tracker_core.ground.background import Background
+from tracker_core.ground.frames import RegisteredFrame
 from tracker_core.tracking.matching.matcher import Matcher
 from tracker_core.tracking.results import State, Step
 from tracker_core.tracking.runs import Recording
-from tracker_core.tracking.team import Team
+from tracker_core.tracking.team import Team, grounded
 
 Item = TypeVar("Item")
 _TRIAL_TRAVEL, _SHORTEST_TRIAL = 5.0, 10
@@ -52,10 +53,11 @@ def follow(clip: Clip, seeds: list[Seed], matcher: Matcher, tick: Callable[[int]
     waiting = _by_frame((seed.frame, seed) for seed in seeds)
 
     def go(frames: range, act: Callable[[int, Frame], None], done: int) -> None:
-        pursuit.team = Team(clip, matcher, len(seeds), len(seeds) * _SHORTEST_TRIAL)
-        with closing(pursuit.team), closing(read_ahead(clip, frames)) as images:
-            for index, image in zip(frames, images, strict=True):
-                pursuit.advance(index, image, backward=frames.step < 0)
+        pursuit.team = Team(clip, matcher, len(seeds), len(seeds) * _SHORTEST_TRIAL, independent=True)
+        with closing(pursuit.team), closing(grounded(clip, frames, matcher.method.settings)) as pictures:
+            for frame, background in pictures:
+                index, image = frame.number, frame.image
+                pursuit.advance(frame, background, backward=frames.step < 0)
                 if image is not None:
                     act(index, image)
                 tick(done + (index if frames.step > 0 else length - index))
@@ -64,8 +66,8 @@ def follow(clip: Clip, seeds: list[Seed], matcher: Matcher, tick: Callable[[int]
     again = _by_frame((pursuit.candidates[number].seed.frame, number) for number in pursuit.reconsider())
     real = _by_frame((each.seed.frame, n) for n, each in enumerate(pursuit.candidates) if each.is_real)
     forward, backward = range(min(again, default=length), length), range(max(real, default=-1), -1, -1)
-    go(forward, lambda at, image: pursuit.start(again[at], at, image), length)
-    go(backward, lambda at, image: pursuit.start(real[at], at, image), 2 * length)
+    go(forward, lambda at, _: pursuit.start(again[at]), length)
+    go(backward, lambda at, _: pursuit.start(real[at]), 2 * length)
     return [candidate for candidate in pursuit.candidates if candidate.is_real]
 
 
@@ -77,6 +79,7 @@ def on_top(boxes: Floats, others: Floats, share: float = 0.4) -> np.ndarray:
 
 class _Pursuit:
     team: Team
+    _latest: tuple[RegisteredFrame, Background | None]
 
     def __init__(self, matcher: Matcher) -> None:
         self._method = matcher.method
@@ -84,8 +87,10 @@ class _Pursuit:
         self._taken: defaultdict[int, dict[int, Box]] = defaultdict(dict)
         """By frame and candidate, in the order in which they got there."""
 
-    def advance(self, index: int, image: Frame | None, *, backward: bool) -> None:
-        for number, step in self.team.advance(index, image).finish().steps.items():
+    def advance(self, frame: RegisteredFrame, background: Background | None, *, backward: bool) -> None:
+        self._latest = frame, background
+        index, image = frame.number, frame.image
+        for number, step in self.team.advance(frame, background).finish().steps.items():
             candidate = self.candidates[number]
             (candidate.backward if backward else candidate.forward).add(step)
             candidate.unseen = 0 if step.state is State.TRACKED else candidate.unseen + 1
@@ -110,7 +115,7 @@ class _Pursuit:
                 self.candidates.append(Candidate(seed, box, Recording(self._method), Recording(self._method)))
             if outline:
                 self.candidates[owners[0]].outlines.append((seed, outline))
-        self.start(range(first_new, len(self.candidates)), index, image)
+        self.start(range(first_new, len(self.candidates)))
 
     def reconsider(self) -> list[int]:
         """One outline may take in a wake or miss a stern; the middling one of many seldom does."""
@@ -128,10 +133,10 @@ class _Pursuit:
                 del taken[number]
         return sorted(changed)
 
-    def start(self, numbers: Iterable[int], index: int, image: Frame) -> None:
+    def start(self, numbers: Iterable[int]) -> None:
         """Forward; or backward, for one that has been forward."""
         boxes = {number: self.candidates[number].box for number in numbers}
-        for number, step in self.team.start(boxes, index, image).steps.items():
+        for number, step in self.team.start(boxes, *self._latest).steps.items():
             candidate = self.candidates[number]
             candidate.unseen = candidate.shadowing = 0
             (candidate.backward if len(candidate.forward.run().steps) else candidate.forward).add(step)

@@ -65,7 +65,9 @@ def run_protocol(
     targets = [_target(reference, start) for reference, own in planned for start in own]
     recordings = [Recording(matcher.method) for _ in targets]
     for first in range(0, len(targets), _TARGETS_AT_ONCE):
-        with closing(Engine(clip, targets[first : first + _TARGETS_AT_ONCE], matcher).run()) as frames:
+        with closing(
+            Engine(clip, targets[first : first + _TARGETS_AT_ONCE], matcher, independent=True).run()
+        ) as frames:
             for frame in frames:
                 for position, step in frame.steps.items():
                     recordings[first + position].add(step)

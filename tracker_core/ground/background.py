@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Box, Floats, Frame
+from tracker_core.geometry import Box, Floats, Frame, Image
 from tracker_core.ground.affine import Affine, between, for_opencv, map_points, translation
 from tracker_core.ground.frames import RegisteredFrame
 from tracker_core.ground.parameters import GROUND
@@ -149,6 +149,11 @@ def with_background(
         raise error
 
 
+def as_grey(image: Image) -> Image:
+    """A sample may be grey already, as it is when it comes from another process."""
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+
+
 def _padded(region: Box) -> Box:
     return Box(region.x - _RIM, region.y - _RIM, region.w + 2 * _RIM, region.h + 2 * _RIM)
 
@@ -167,6 +172,6 @@ def _warped(image: Frame, to_image: Affine, side: int) -> np.ndarray:
     reach = max(abs(a) + abs(b), abs(c) + abs(d)) * side + 4
     centre = min(max(x, 0), width), min(max(y, 0), height)
     source = Box.around(centre, reach, reach).pixels_within(width, height)
-    grey = cv2.cvtColor(image[source.slices], cv2.COLOR_BGR2GRAY)
+    grey = as_grey(image[source.slices])
     matrix = for_opencv(translation(-source.x, -source.y) @ to_image)
     return cv2.warpAffine(grey, matrix, (side, side), None, SAMPLING, cv2.BORDER_REPLICATE)

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Frame
 from tracker_core.media.clip import Clip
-from tracker_core.media.read_ahead import read_ahead
 from tracker_core.progress import Progress
 from tracker_core.tracking.lean import one_opencv_thread
 from tracker_core.tracking.matching.matcher import Matcher
 from tracker_core.tracking.matching.matches import Match
-from tracker_core.tracking.results import Step
+from tracker_core.tracking.results import CLAIM_DELAY, Step
 from tracker_core.tracking.runs import Recording, Run
 from tracker_core.tracking.settings import MAX_TRACKS, Target
-from tracker_core.tracking.team import LEAD, Round, Team
+from tracker_core.tracking.team import Round, Team, grounded
 
 _Begun = tuple[int, Frame | None, Round]
 
@@ -37,10 +36,14 @@ class FrameResult:
 class Engine:
     """Follows each target over its own frames, decoding each frame once for all of them."""
 
-    def __init__(self, clip: Clip, targets: Sequence[Target], matcher: Matcher) -> None:
+    def __init__(
+        self, clip: Clip, targets: Sequence[Target], matcher: Matcher, *, independent: bool = False
+    ) -> None:
+        """`independent` targets do not compete for objects."""
         if len(targets) > MAX_TRACKS:
             raise WakelineError(f"{len(targets):,} targets are past the limit of {MAX_TRACKS:,} tracks")
         self._clip, self._targets, self._matcher = clip, targets, matcher
+        self._independent = independent
         self._spans = [target.span(clip) for target in targets]
         self._passes = _passes(self._spans)
         self.inspected: int | None = None
@@ -52,7 +55,13 @@ class Engine:
 
     def run(self) -> Generator[FrameResult, None, None]:
         """Forward targets first, then backward ones. Frames that no target needs are not decoded."""
-        team = Team(self._clip, self._matcher, len(self._spans), sum(map(len, self._spans)))
+        team = Team(
+            self._clip,
+            self._matcher,
+            len(self._spans),
+            sum(map(len, self._spans)),
+            independent=self._independent,
+        )
         with one_opencv_thread(), closing(team):
             for frames in self._passes:
                 with closing(self._rounds(team, frames)) as rounds:
@@ -66,13 +75,14 @@ class Engine:
             if span.step == frames.step and span.start in frames:
                 starting[span.start][number] = self._targets[number].box
                 ending[span[-1]].append(number)
-        with closing(read_ahead(self._clip, frames)) as images:
-            for index, image in zip(frames, images, strict=True):
-                work = team.advance(index, image, self.inspected)
+        with closing(grounded(self._clip, frames, self._matcher.method.settings)) as pictures:
+            for frame, background in pictures:
+                index, image = frame.number, frame.image
+                work = team.advance(frame, background, self.inspected)
                 if index in starting:
                     if image is None:
                         raise self._clip.damaged[index]
-                    new = team.start(starting[index], index, image)
+                    new = team.start(starting[index], frame, background)
                     work.steps |= new.steps
                     work.matches |= new.matches
                 for number in ending.get(index, ()):
@@ -108,7 +118,7 @@ def _lagging(rounds: Iterator[_Begun]) -> Iterator[_Begun]:
     try:
         for each in rounds:
             waiting.append(each)
-            while waiting and (len(waiting) == LEAD or not waiting[0][2].awaited):
+            while waiting and (len(waiting) == CLAIM_DELAY or not waiting[0][2].awaited):
                 yield waiting.popleft()
     except WakelineError:
         yield from waiting

@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 from tracker_core.geometry import Box, Point
 
+CLAIM_DELAY = 3
+"""Frames after which a target hears what the others held. Processes can then run that far apart, and the
+boxes are the same however the targets are shared among them."""
+
 
 class State(IntEnum):
     """Where a box came from. The numbers are stored in project files."""
@@ -32,7 +36,7 @@ class Trace(NamedTuple):
     looked_at: Point
     """The middle of the search crop that gave the score."""
     estimate: Box
-    """Where the tracker believes the target is, even while it is lost."""
+    """Where the tracker believed the target to be at the time, even while it was lost."""
     template_frame: int
     """Where the recent half of the template came from."""
     rings: int
@@ -45,9 +49,37 @@ class Trace(NamedTuple):
     """Radians by which the template had been turned."""
 
 
+class Decision(NamedTuple):
+    """What the search believes of a target on one frame."""
+
+    frame: int
+    box: Box | None
+    score: float
+    """The network's confidence there."""
+    state: State
+    doubt: float
+    """The probability that the target is elsewhere. With no box, a low one says that it has left the picture."""
+
+
+class Claim(NamedTuple):
+    """The object that a target's best hypothesis holds on a frame."""
+
+    place: Point
+    probability: float
+    firmness: float
+    """The hypothesis's recent scores. Of two claims on one object, the firmer stands."""
+    is_first: bool = False
+
+
 class Step(NamedTuple):
+    """A `Decision` as it stood when its frame was reached, with how it came about."""
+
     frame: int
     box: Box | None
     score: float
     state: State
     trace: Trace
+    doubt: float = 0.0
+    revisions: tuple[Decision, ...] = ()
+    """For earlier frames, in the light of this one. An online search makes none."""
+    claim: Claim | None = None

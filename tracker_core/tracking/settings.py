@@ -28,6 +28,12 @@ class Settings:
     background_cue: bool = True
     channel_attention: bool = True
     level_fusion: bool = True
+    ground_difference: bool = True
+    hypotheses: bool = True
+    rivals: bool = True
+    exclusion: bool = True
+    online: bool = False
+    """Whether each box is final, and rests on no later frame."""
 
     def __post_init__(self) -> None:
         if self.tracker not in TRACKERS:

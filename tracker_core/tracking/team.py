@@ -1,9 +1,10 @@
-"""A crew in this process and one in each helper, with the targets shared out among them."""
+"""A batch of targets in this process and one in each helper, with the targets shared out among them."""
 
 import math
 import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Callable, Generator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Self
@@ -11,19 +12,21 @@ from typing import Self
 import numpy as np
 
 from tracker_core.errors import WakelineError
-from tracker_core.geometry import Box, Frame
+from tracker_core.geometry import Box
+from tracker_core.ground.background import Background, as_grey, with_background
+from tracker_core.ground.frames import RegisteredFrame, registered
 from tracker_core.media.clip import Clip
 from tracker_core.notices import LOG
-from tracker_core.tracking.crew import Crew
+from tracker_core.tracking.batch import TrackerBatch
 from tracker_core.tracking.helpers import pool
 from tracker_core.tracking.helpers.messages import Briefing, Order, Report, packed
 from tracker_core.tracking.matching.matcher import Matcher
 from tracker_core.tracking.matching.matches import Match
-from tracker_core.tracking.results import Step
+from tracker_core.tracking.results import CLAIM_DELAY, Step
+from tracker_core.tracking.search.exclusion import Claims
+from tracker_core.tracking.settings import Settings
 
-LEAD = 3
-"""Frames that may be under way at once, so that no process waits on another's costly frame."""
-_TARGETS_A_GPU_CREW = 24
+_TARGETS_A_GPU_BATCH = 24
 
 
 @dataclass
@@ -32,6 +35,8 @@ class _Station:
     is_ready: bool = False
     numbers: set[int] = field(default_factory=set)
     ended: list[int] = field(default_factory=list)
+    background: Background | None = None
+    """The last that it was sent."""
 
 
 @dataclass
@@ -59,41 +64,52 @@ class Team:
     """Every target starts here, and moves once a helper is ready, so nothing waits for one to load. A
     target's boxes are the same wherever it is followed."""
 
-    def __init__(self, clip: Clip, matcher: Matcher, targets: int, steps: int) -> None:
+    def __init__(self, clip: Clip, matcher: Matcher, targets: int, steps: int, *, independent: bool) -> None:
         """`targets` and `steps` say how much work to expect."""
-        self._matcher, self._crew = matcher, Crew(matcher)
-        self._fewest = pool.FEWEST_TARGETS if matcher.runner.device == "cpu" else _TARGETS_A_GPU_CREW
+        self._matcher, self._batch = matcher, TrackerBatch(matcher)
+        self._fewest = pool.FEWEST_TARGETS if matcher.runner.device == "cpu" else _TARGETS_A_GPU_BATCH
         # A paper-size network keeps every core, or the GPU, busy by itself.
         shares = targets // self._fewest * matcher.profile.is_compact
         self._hired = pool.hire(clip, shares * pool.FEWEST_TARGETS, steps)
         self._stations: list[_Station] = []
+        self._excludes = matcher.method.settings.exclusion and not independent and targets > 1
+        self._recent: deque[tuple[int, Round]] = deque(maxlen=CLAIM_DELAY)
         self._file = ExitStack()
         self._frames, self._rounds = np.empty(0, np.uint8), 0
         if self._hired:
-            self._brief((LEAD + 1, clip.height, clip.width, 3))
+            self._brief((CLAIM_DELAY + 1, clip.height, clip.width, 3))
 
-    def advance(self, index: int, image: Frame | None, inspected: int | None = None) -> Round:
+    def advance(
+        self, frame: RegisteredFrame, background: Background | None, inspected: int | None = None
+    ) -> Round:
         """Of the helpers' targets, only the `inspected` one gets its match."""
         self._rounds += 1
+        claims = self._claims()
         gifts = [(station, self._gift(station)) for station in self._ready()]
         working = [(station, gift) for station, gift in gifts if station.numbers]
         slot = None
-        if working and image is not None:
+        if working and frame.image is not None:
             slot = self._rounds % len(self._frames)
-            self._frames[slot] = image[:, :]
+            self._frames[slot] = frame.image[:, :]
         for station, gift in working:
-            station.helper.send(Order(index, slot, station.ended, gift, inspected))
+            samples = _news(background, station.background)
+            station.helper.send(
+                Order(frame._replace(image=None), slot, samples, claims, station.ended, gift, inspected)
+            )
+            station.background = background
             station.ended = []
-        steps = self._crew.advance(index, image)
-        return Round(steps, self._matches(steps), [station.helper for station, _ in working])
+        steps = self._batch.advance(frame, background, claims)
+        work = Round(steps, self._matches(steps), [station.helper for station, _ in working])
+        self._recent.append((frame.number, work))
+        return work
 
-    def start(self, boxes: Mapping[int, Box], index: int, image: Frame) -> Round:
+    def start(self, boxes: Mapping[int, Box], frame: RegisteredFrame, background: Background | None) -> Round:
         """After `advance` on the same frame."""
-        steps = self._crew.start(boxes, index, image)
+        steps = self._batch.start(boxes, frame, background)
         return Round(steps, self._matches(steps), [])
 
     def end(self, number: int) -> None:
-        self._crew.followers.pop(number, None)
+        self._batch.trackers.pop(number, None)
         for station in self._stations:
             if number in station.numbers:
                 station.numbers.remove(number)
@@ -105,6 +121,14 @@ class Team:
         pool.POOL.give_back(self._hired)
         self._hired, self._stations, self._frames = [], [], np.empty(0, np.uint8)
         self._file.close()
+
+    def _claims(self) -> Claims | None:
+        if not self._excludes or len(self._recent) < CLAIM_DELAY:
+            return None
+        frame, work = self._recent[0]
+        return Claims(
+            frame, {number: step.claim for number, step in work.finish().steps.items() if step.claim}
+        )
 
     def _brief(self, shape: tuple[int, ...]) -> None:
         try:
@@ -132,12 +156,12 @@ class Team:
         return ready
 
     def _gift(self, station: _Station) -> bytes:
-        """Some followers, if the station has less than its share."""
-        own = self._crew.followers
+        """Some trackers, if the station has less than its share."""
+        own = self._batch.trackers
         total = len(own) + sum(len(each.numbers) for each in self._stations)
-        crews = min(len(self._stations) + 1, total // self._fewest)
-        count = min(total // max(crews, 1) - len(station.numbers), (len(own) - len(station.numbers)) // 2)
-        if crews < 2 or count < (1 if station.numbers else self._fewest):
+        batches = min(len(self._stations) + 1, total // self._fewest)
+        count = min(total // max(batches, 1) - len(station.numbers), (len(own) - len(station.numbers)) // 2)
+        if batches < 2 or count < (1 if station.numbers else self._fewest):
             return b""
         # Neighbours in the list tend to cost the same, so they are dealt out and not cut off.
         numbers = list(own)
@@ -152,7 +176,32 @@ class Team:
         return packed(given, lambda each: names.get(id(each)))
 
     def _matches(self, steps: Mapping[int, Step]) -> dict[int, Callable[[], Match]]:
-        return {number: partial(self._matcher.whole, *self._crew.followers[number].asked) for number in steps}
+        return {number: partial(self._matcher.whole, *self._batch.trackers[number].asked) for number in steps}
+
+
+def grounded(
+    clip: Clip, frames: range, settings: Settings
+) -> Generator[tuple[RegisteredFrame, Background | None], None, None]:
+    """The frames of a run as a team takes them, with as much of the ground model as the settings allow."""
+    with closing(registered(clip, frames, camera_motion=settings.camera_motion)) as pictures:
+        if settings.ground_difference:
+            pixels = clip.width * clip.height
+            yield from with_background(pictures, len(frames), pixels, look_ahead=not settings.online)
+        else:
+            yield from ((frame, None) for frame in pictures)
+
+
+def _news(background: Background | None, sent: Background | None) -> list[RegisteredFrame] | None:
+    """A background's samples for a helper, with a picture only for those that it lacks. None if it has all."""
+    if background is sent:
+        return None
+    known = {sample.number for sample in sent.samples} if sent else set()
+    return [
+        sample._replace(
+            image=None if sample.number in known or sample.image is None else as_grey(sample.image[:, :])
+        )
+        for sample in (background.samples if background else ())
+    ]
 
 
 def _as_it_is(match: Match) -> Match:

@@ -9,7 +9,8 @@ from numpy.random import Generator
 from tracker_core.datasets.reference import Frames, Reference, Video
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Image
-from tracker_core.scene.camera import CameraMotion
+from tracker_core.ground.affine import map_point
+from tracker_core.ground.camera import CameraEstimator
 from tracker_core.training.footage import Shot, Take
 
 _MOST_TAKES = 8
@@ -63,7 +64,7 @@ class _Cutter:
         room = max(_ROOM_IN_SIDES * self._boxes[:, 2:].max(), _LEAST_ROOM)
         self._near = (self._boxes[:, :2].min(axis=0) - room).clip(0).astype(int)
         self._far = (self._boxes[:, :2].max(axis=0) + room).clip(1).astype(int)
-        self._camera: CameraMotion | None = None
+        self._camera: CameraEstimator | None = None
         self.take: Take = []
 
     def add(self, time: int, frame: Image) -> None:
@@ -72,8 +73,12 @@ class _Cutter:
         if not image.size:
             raise WakelineError(f"{self._name}: its boxes lie outside the frame")
         box = Box(*self._boxes[position].tolist()).moved(-left, -top)
-        offset = self._camera.advance(image, box) if self._camera else (0.0, 0.0)
-        self._camera = self._camera or CameraMotion(image, box)
+        if self._camera:
+            self._camera.advance(image)
+        else:
+            self._camera = CameraEstimator(image)
+        x, y = map_point(self._camera.camera, box.centre)
+        offset = x - box.centre[0], y - box.centre[1]
         self.take.append(Shot(time, image, offset, box, float(self._shown[position]), self._name))
 
 

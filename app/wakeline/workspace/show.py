@@ -10,7 +10,6 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QThread, Signal
 
 from tracker_core.media.clip import Clip
-from tracker_core.media.read_ahead import read_ahead
 from tracker_core.tracking.matching.matches import Match
 from tracker_core.tracking.results import Step
 from tracker_core.tracking.settings import TRACKERS, Settings, Target
@@ -84,24 +83,26 @@ class Show(QThread):
         self._changed.notify()
 
     def _perform(self, take: int) -> None:
-        from tracker_core.tracking.crew import Crew
+        from tracker_core.tracking.batch import TrackerBatch
+        from tracker_core.tracking.team import grounded
 
         switches, due = self.switches, time.monotonic()
-        matchers = [matcher_for(Settings(tracker, **vars(switches))) for tracker in TRACKERS]
-        crews = list(map(Crew, matchers))
-        with closing(read_ahead(self._clip, self.frames)) as images:
-            for position, (index, image) in enumerate(zip(self.frames, images, strict=True)):
+        matchers = [matcher_for(Settings(tracker, online=True, **vars(switches))) for tracker in TRACKERS]
+        batches = list(map(TrackerBatch, matchers))
+        with closing(grounded(self._clip, self.frames, matchers[0].method.settings)) as pictures:
+            for position, (frame, background) in enumerate(pictures):
+                index, image = frame.number, frame.image
                 if position:
-                    steps = [crew.advance(index, image)[0] for crew in crews]
+                    steps = [batch.advance(frame, background, None)[0] for batch in batches]
                 elif image is None:
                     raise self._clip.damaged[index]
                 else:
-                    steps = [crew.start({0: self._target.box}, index, image)[0] for crew in crews]
+                    steps = [batch.start({0: self._target.box}, frame, background)[0] for batch in batches]
                 if self._take != take or self._is_closed:
                     return
                 if position < self._position or image is None:
                     continue
-                matches = [m.whole(*crew.followers[0].asked) for m, crew in zip(matchers, crews, strict=True)]
+                matches = [m.whole(*each.trackers[0].asked) for m, each in zip(matchers, batches, strict=True)]
                 self.newest.append(
                     Moment(Picture(index, image, Pyramid([image]), Lens()), steps, matches, switches)
                 )

@@ -6,9 +6,11 @@ import pickle
 import cv2
 import numpy as np
 
+from tracker_core.ground.background import Background
+from tracker_core.ground.frames import RegisteredFrame
 from tracker_core.media.lazy import BlankFrame
 from tracker_core.notices import listening
-from tracker_core.tracking.crew import Crew
+from tracker_core.tracking.batch import TrackerBatch
 from tracker_core.tracking.helpers.messages import Briefing, Order, Report, unpacked
 from tracker_core.tracking.loading import load_matcher
 
@@ -16,23 +18,32 @@ from tracker_core.tracking.loading import load_matcher
 class _Job:
     def __init__(self, briefing: Briefing) -> None:
         self.matcher = load_matcher(briefing.settings, briefing.device)
-        self._crew = Crew(self.matcher)
+        self._batch = TrackerBatch(self.matcher)
+        self._background: Background | None = None
         # On Windows a temporary file opens only as one.
         with os.fdopen(os.open(briefing.frames, os.O_RDONLY | getattr(os, "O_TEMPORARY", 0)), "rb") as file:
             self._frames = np.asarray(np.memmap(file, np.uint8, "r", shape=briefing.shape))
 
     def carry_out(self, order: Order) -> Report:
-        crew, (_, height, width, _) = self._crew, self._frames.shape
+        batch, (_, height, width, _) = self._batch, self._frames.shape
         if order.adopted:
             shared = {"matcher": self.matcher, "frame": BlankFrame(width, height)}
-            crew.followers |= unpacked(order.adopted, shared)
+            batch.trackers |= unpacked(order.adopted, shared)
         for number in order.ended:
-            del crew.followers[number]
+            del batch.trackers[number]
+        if order.samples is not None:
+            self._renew_background(order.samples)
+        frame = order.frame._replace(image=None if order.slot is None else self._frames[order.slot])
         warnings: list[str] = []
         with listening(warnings.append):
-            steps = crew.advance(order.frame, None if order.slot is None else self._frames[order.slot])
-        matches = {n: self.matcher.whole(*crew.followers[n].asked) for n in steps if n == order.inspected}
+            steps = batch.advance(frame, self._background, order.claims)
+        matches = {n: self.matcher.whole(*batch.trackers[n].asked) for n in steps if n == order.inspected}
         return Report(steps, matches, warnings)
+
+    def _renew_background(self, samples: list[RegisteredFrame]) -> None:
+        known = {each.number: each.image for each in self._background.samples} if self._background else {}
+        whole = [each._replace(image=known.get(each.number, each.image)) for each in samples]
+        self._background = Background(whole) if whole else None
 
 
 def serve() -> None:

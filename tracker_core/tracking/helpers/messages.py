@@ -9,7 +9,9 @@ from tracker_core.tracking.results import Step
 from tracker_core.tracking.settings import Settings
 
 if TYPE_CHECKING:
+    from tracker_core.ground.frames import RegisteredFrame
     from tracker_core.tracking.matching.matches import Match
+    from tracker_core.tracking.search.exclusion import Claims
 
 
 class Briefing(NamedTuple):
@@ -23,9 +25,13 @@ class Briefing(NamedTuple):
 
 
 class Order(NamedTuple):
-    frame: int
+    frame: "RegisteredFrame"
+    """Without its picture."""
     slot: int | None
     """Where in the file the frame is. None for a damaged one."""
+    samples: "list[RegisteredFrame] | None"
+    """Those of a new background. None if it is unchanged."""
+    claims: "Claims | None"
     ended: list[int]
     adopted: bytes
     inspected: int | None
@@ -37,14 +43,14 @@ class Report(NamedTuple):
     warnings: list[str]
 
 
-def packed(followers: object, is_shared: Callable[[object], str | None]) -> bytes:
+def packed(trackers: object, is_shared: Callable[[object], str | None]) -> bytes:
     """Without the objects that `is_shared` has a name for, of which the other side has its own."""
 
     class Packer(pickle.Pickler):
         def persistent_id(self, each: object) -> str | None:
             return is_shared(each)
 
-    Packer(stream := io.BytesIO()).dump(followers)
+    Packer(stream := io.BytesIO()).dump(trackers)
     return stream.getvalue()
 
 

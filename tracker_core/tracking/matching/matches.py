@@ -12,7 +12,6 @@ from tracker_core.geometry import Box, Floats, Image, Point
 from tracker_core.networks.profiles import Profile
 
 _NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
-_MOST_PEAKS = 4
 _ASCENDING = [1, 0, 2]
 """Swaps between the matcher's order of scales, which starts unscaled, and smallest to largest."""
 
@@ -44,14 +43,22 @@ class Match(ABC):
         side = self.cell * len(self.logits)
         return Box.around(self.region.centre, side, side)
 
-    def peaks(self, lowest: float) -> list[Peak]:
+    def peaks(self, lowest: float, most: int) -> list[Peak]:
         """The highest local maxima that reach a logit, best first."""
         ceiling = np.maximum(cv2.dilate(self.logits, _NEIGHBOURHOOD), lowest)
         cells = np.flatnonzero(self.logits >= ceiling)
         best = sorted(zip(self.logits.flat[cells].tolist(), cells.tolist(), strict=True), reverse=True)
-        return [
-            Peak(logit, self.box_at(*divmod(cell, len(self.logits)))) for logit, cell in best[:_MOST_PEAKS]
-        ]
+        return [Peak(logit, self.box_at(*divmod(cell, len(self.logits)))) for logit, cell in best[:most]]
+
+    def peak_at(self, place: Point) -> Peak:
+        """The highest of the four cells round a place in the frame, or of the nearest."""
+        size = len(self.logits)
+        left, top = (
+            min(max(math.floor((own - middle) / self.cell + (size - 1) / 2), 0), size - 2)
+            for own, middle in zip(place, self.region.centre, strict=True)
+        )
+        row, column = divmod(int(self.logits[top : top + 2, left : left + 2].argmax()), 2)
+        return Peak(self.logits.item(top + row, left + column), self.box_at(top + row, left + column))
 
     def inner_peak(self) -> Peak | None:
         """The highest cell, unless it is on the rim, where it may be the slope of a peak outside."""
@@ -112,7 +119,7 @@ class McaMatch(Match):
             self.logits[max(row - 1, 0) : row + 2, column],
             self.logits[row, max(column - 1, 0) : column + 2],
         )
-        down, across = (min(max(_vertex(*line.tolist()), -1), 1) if len(line) == 3 else 0 for line in lines)
+        down, across = (min(max(vertex(*line.tolist()), -1), 1) if len(line) == 3 else 0 for line in lines)
         return row + down, column + across
 
     def _centre_of_mass(self, row: int, column: int) -> Point:
@@ -133,6 +140,6 @@ def probabilities(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
-def _vertex(before: float, peak: float, after: float) -> float:
+def vertex(before: float, peak: float, after: float) -> float:
     """Where the parabola through three samples peaks, from the middle one."""
     return (after - before) / (2 * (2 * peak - before - after) + 1e-9)

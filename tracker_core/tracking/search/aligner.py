@@ -26,10 +26,10 @@ _LOYALTY = 4.0
 class Pose(NamedTuple):
     centre: Point
     stretch: tuple[float, float] = (1.0, 1.0)
-    """Along the anchor's own axes."""
+    """Along the aligner's own axes."""
     turn: float = 0.0
-    likeness: float = 1.0
-    """The normalised correlation with the anchor."""
+    ncc: float = 1.0
+    """The normalised correlation with the aligner."""
 
 
 class Look(NamedTuple):
@@ -39,9 +39,9 @@ class Look(NamedTuple):
     """How much each pixel has been changing."""
 
 
-class Anchor:
+class TemplateAligner:
     """The network finds a thing's middle as it was taught to, and may count a wake in. Aligning the target's
-    own pixels puts the box back where it was meant, to a fraction of a pixel. An anchor never changes."""
+    own pixels puts the box back where it was meant, to a fraction of a pixel. An aligner never changes."""
 
     def __init__(self, box: Box, source: Frame | Look) -> None:
         """From the frame that the box is on, or from a look that was learned since."""
@@ -82,10 +82,10 @@ class Anchor:
             shares = self._projection @ pixels.ravel()
             variance = sum((self._mass @ np.square(pixels)).tolist())
             shared, own = shares.item(0), self._normal.item(0)
-            likeness, gain = shared / math.sqrt(own * variance + 1e-6), shared / own
+            ncc, gain = shared / math.sqrt(own * variance + 1e-6), shared / own
             if gain < 0.1:
-                return start._replace(likeness=0.0)
-            prior = self._stiffness * (1 - likeness**2)
+                return start._replace(ncc=0.0)
+            prior = self._stiffness * (1 - ncc**2)
             # OpenCV's solver costs a fifth of NumPy's on a matrix this small.
             errors = cv2.solve(normal + prior, (shares / gain + prior @ moved)[:, None])[1].ravel().tolist()
             _, dx, dy, grow, flatten, spin = change = [min(max(-error, -2), 2) for error in errors]
@@ -98,16 +98,16 @@ class Anchor:
             turn += spin / self._radius
             if max(abs(dx), abs(dy), abs(grow), abs(flatten), abs(spin)) < _SETTLED:
                 break
-        return Pose((x, y), (wider, taller), turn, likeness)
+        return Pose((x, y), (wider, taller), turn, ncc)
 
-    def having_seen(self, frame: Frame, pose: Pose, share: float, liveliness: float) -> "Anchor":
+    def having_seen(self, frame: Frame, pose: Pose, share: float, liveliness: float) -> "TemplateAligner":
         """Its look moves by `share` to what the pose shows."""
         first, pixels, unrest = self._look
         change = self._cut(self._patch(frame, pose), pose) - pixels
         squares = np.square(change - change.mean(axis=(0, 1))).mean(axis=2, keepdims=True)
         pixels = pixels + share * (change + _LOYALTY * (1 - liveliness) * (first - pixels))
         unrest = unrest + share * (cv2.blur(squares, (3, 3))[..., None] - unrest)
-        return Anchor(self._box, Look(first, pixels, unrest))
+        return TemplateAligner(self._box, Look(first, pixels, unrest))
 
     def size(self, pose: Pose) -> tuple[float, float]:
         return turned_size(

@@ -1,0 +1,84 @@
+"""The objects near a target that are not the target, whether or not anyone has boxed them.
+
+A look-alike matches well on every frame, so a hypothesis that took it would soon beat one in which the target
+is hidden. Once the look-alike is followed as a rival, its measurements are explained already, and taking them
+gains nothing. This is a small multi-Bernoulli filter: each rival has a probability that it exists.
+"""
+
+import numpy as np
+
+from tracker_core.geometry import Floats
+from tracker_core.ground.affine import Affine, map_points
+from tracker_core.tracking.search.parameters import SEARCH
+
+_PLACE, _VELOCITY = slice(0, 2), slice(2, 4)
+_PLACE_VARIANCE, _COVARIANCE, _VELOCITY_VARIANCE, _EXISTENCE = range(4, 8)
+_LEAST_EXISTENCE = 0.05
+
+
+class Rivals:
+    """Each frame: `predict`, `explained`, then `update`. A rival's uncertainty is the same in all directions."""
+
+    def __init__(self) -> None:
+        self._table = np.empty((0, 8))
+        self._claims = np.empty((0, 0))
+
+    def predict(self, camera_step: Affine, time: float) -> None:
+        table = self._table
+        if not len(table):
+            return
+        table[:, _PLACE] = map_points(camera_step, table[:, _PLACE] + time * table[:, _VELOCITY])
+        constant, share = SEARCH.rival_acceleration
+        noise = (constant + share * np.hypot(*table[:, _VELOCITY].T)) ** 2 * time
+        table[:, _PLACE_VARIANCE] += time * (
+            2 * table[:, _COVARIANCE] + time * (table[:, _VELOCITY_VARIANCE] + noise / 3)
+        )
+        table[:, _COVARIANCE] += time * (table[:, _VELOCITY_VARIANCE] + noise / 2)
+        table[:, _VELOCITY_VARIANCE] += noise
+
+    def explained(self, places: Floats, variances: Floats, odds: Floats) -> Floats:
+        """For each measurement, its likelihood as clutter or as a rival over that as clutter alone. `odds` are
+        those of being an object, in square pixels."""
+        table = self._table
+        if not len(table):
+            self._claims = np.empty((0, len(places)))
+            return np.ones(len(places))
+        spreads = table[:, _PLACE_VARIANCE, None] + variances
+        squares = np.square(places - table[:, None, _PLACE]).sum(axis=2)
+        detection = SEARCH.rival_detection * table[:, _EXISTENCE, None]
+        fits = detection * odds * np.exp(-squares / (2 * spreads)) / (2 * np.pi * spreads)
+        # A rival needs only one measurement, so its claim on each is weighed against its other choices.
+        self._claims = fits / (1 - detection + (fits.sum(axis=1, keepdims=True) - fits))
+        return 1 + self._claims.sum(axis=0)
+
+    def update(self, places: Floats, variances: Floats, odds: Floats, free: Floats, speed: float) -> None:
+        """`free` is the probability that each measurement is not the target. A new rival's velocity is unknown,
+        with a deviation of `speed`."""
+        if not len(self._table) and free.max(initial=0) < _LEAST_EXISTENCE:
+            return
+        births = SEARCH.rival_births * odds
+        totals = 1 + births + self._claims.sum(axis=0)
+        measured = np.zeros((len(places), 8))
+        measured[:, _PLACE] = places
+        measured[:, _PLACE_VARIANCE] = variances
+        measured[:, _VELOCITY_VARIANCE] = speed**2
+        if self._claims.size:
+            is_known = self._claims.max(axis=0) > births
+            corrected = _corrected(self._table[self._claims.argmax(axis=0)], places, variances)
+            measured[is_known] = corrected[is_known]
+        measured[:, _EXISTENCE] = free * (1 - 1 / totals)
+        found = (self._claims * (free / totals)).sum(axis=1)
+        self._table[:, _EXISTENCE] *= SEARCH.rival_survival * np.maximum(1 - found, 0)
+        table = np.concatenate([measured, self._table])
+        table = table[table[:, _EXISTENCE] > _LEAST_EXISTENCE]
+        self._table = table[np.argsort(-table[:, _EXISTENCE])[: SEARCH.most_rivals]]
+
+
+def _corrected(table: Floats, places: Floats, variances: Floats) -> Floats:
+    spreads = table[:, _PLACE_VARIANCE] + variances
+    misses = (places - table[:, _PLACE]) / spreads[:, None]
+    table[:, _PLACE] += table[:, _PLACE_VARIANCE, None] * misses
+    table[:, _VELOCITY] += table[:, _COVARIANCE, None] * misses
+    table[:, _VELOCITY_VARIANCE] -= table[:, _COVARIANCE] ** 2 / spreads
+    table[:, [_PLACE_VARIANCE, _COVARIANCE]] *= (variances / spreads)[:, None]
+    return table
