@@ -28,12 +28,12 @@ class Visibility(IntEnum):
 
 
 class Evidence(NamedTuple):
-    """A frame's measurements, a row each."""
+    """A frame's measurements."""
 
     places: Floats
     variances: Floats
     log_odds: Floats
-    """That it is the target and nothing else, before its place is counted: the logarithm of square pixels."""
+    """By hypothesis and measurement: that it is the target and nothing else, before its place is counted."""
     scores: Floats
 
 

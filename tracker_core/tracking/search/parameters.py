@@ -131,9 +131,11 @@ class SearchParameters:
     # Other objects.
     rival_births: float = 3e-4
     """New objects a square pixel and frame."""
+    identity_evidence: float = 0.7
+    """The most that one frame can say for the target against a look-alike. Such errors repeat every frame."""
     rival_survival: float = 0.7
     """The probability that is left to a rival after a frame without a measurement."""
-    rival_detection: float = 0.8
+    rival_detection: float = 0.95
     rival_acceleration: tuple[float, float] = (0.05, 0.06)
     """Pixels a frame squared, and a share of its speed."""
     most_rivals: int = 24

@@ -12,7 +12,8 @@ from tracker_core.ground.affine import Affine, map_points
 from tracker_core.tracking.search.parameters import SEARCH
 
 _PLACE, _VELOCITY = slice(0, 2), slice(2, 4)
-_PLACE_VARIANCE, _COVARIANCE, _VELOCITY_VARIANCE, _EXISTENCE = range(4, 8)
+_PLACE_VARIANCE, _COVARIANCE, _VELOCITY_VARIANCE, _EXISTENCE, _SOURCE = range(4, 9)
+"""The source is the measurement that a rival had on the latest frame, or -1."""
 _LEAST_EXISTENCE = 0.05
 
 
@@ -20,7 +21,7 @@ class Rivals:
     """Each frame: `predict`, `explained`, then `update`. A rival's uncertainty is the same in all directions."""
 
     def __init__(self) -> None:
-        self._table = np.empty((0, 8))
+        self._table = np.empty((0, 9))
         self._claims = np.empty((0, 0))
 
     def predict(self, camera_step: Affine, time: float) -> None:
@@ -36,20 +37,25 @@ class Rivals:
         table[:, _COVARIANCE] += time * (table[:, _VELOCITY_VARIANCE] + noise / 2)
         table[:, _VELOCITY_VARIANCE] += noise
 
-    def explained(self, places: Floats, variances: Floats, odds: Floats) -> Floats:
-        """For each measurement, its likelihood as clutter or as a rival over that as clutter alone. `odds` are
-        those of being an object, in square pixels."""
+    def explained(self, places: Floats, variances: Floats, odds: Floats, held: np.ndarray) -> Floats:
+        """For each hypothesis and measurement, the likelihood that it is clutter or another object, over that
+        of clutter alone. `odds` are those of being an object, in square pixels. `held` is the measurement that
+        each hypothesis took on the frame before."""
         table = self._table
+        unknown = 1 + SEARCH.rival_births * odds
         if not len(table):
             self._claims = np.empty((0, len(places)))
-            return np.ones(len(places))
+            return unknown[None]
         spreads = table[:, _PLACE_VARIANCE, None] + variances
         squares = np.square(places - table[:, None, _PLACE]).sum(axis=2)
         detection = SEARCH.rival_detection * table[:, _EXISTENCE, None]
         fits = detection * odds * np.exp(-squares / (2 * spreads)) / (2 * np.pi * spreads)
         # A rival needs only one measurement, so its claim on each is weighed against its other choices.
-        self._claims = fits / (1 - detection + (fits.sum(axis=1, keepdims=True) - fits))
-        return 1 + self._claims.sum(axis=0)
+        elsewhere = fits.sum(axis=1, keepdims=True) - fits
+        self._claims = fits / (1 - detection + elsewhere)
+        # A hypothesis that is on a rival has paid for taking it, and now says that the two are one.
+        is_same = (held[:, None] == table[:, _SOURCE]) & (held[:, None] >= 0)
+        return unknown + ~is_same @ self._claims + is_same @ (fits / (1 + elsewhere))
 
     def update(self, places: Floats, variances: Floats, odds: Floats, free: Floats, speed: float) -> None:
         """`free` is the probability that each measurement is not the target. A new rival's velocity is unknown,
@@ -58,7 +64,7 @@ class Rivals:
             return
         births = SEARCH.rival_births * odds
         totals = 1 + births + self._claims.sum(axis=0)
-        measured = np.zeros((len(places), 8))
+        measured = np.zeros((len(places), 9))
         measured[:, _PLACE] = places
         measured[:, _PLACE_VARIANCE] = variances
         measured[:, _VELOCITY_VARIANCE] = speed**2
@@ -67,6 +73,8 @@ class Rivals:
             corrected = _corrected(self._table[self._claims.argmax(axis=0)], places, variances)
             measured[is_known] = corrected[is_known]
         measured[:, _EXISTENCE] = free * (1 - 1 / totals)
+        measured[:, _SOURCE] = np.arange(len(places))
+        self._table[:, _SOURCE] = -1
         found = (self._claims * (free / totals)).sum(axis=1)
         self._table[:, _EXISTENCE] *= SEARCH.rival_survival * np.maximum(1 - found, 0)
         table = np.concatenate([measured, self._table])

@@ -277,13 +277,12 @@ class TargetTracker:
         both = np.array(features).reshape(-1, len(self._weights)) @ self._weights + math.log(area)
         alignments = np.array([max(each.ncc - SEARCH.poor_alignment, 0) for each in measurements])
         both[:, 0] += SEARCH.alignment_bonus / (1 - SEARCH.poor_alignment) * alignments
-        log_odds = both[:, 0]
-        odds = np.exp(both.max(axis=1))
+        odds = np.exp(np.maximum(both[:, 1], both[:, 0] - SEARCH.identity_evidence))
         places = np.array([each.place for each in measurements]).reshape(-1, 2)
         variances = np.square(
             [self._jitter * (1 + SEARCH.jitter_a_logit * each.logit_drop) for each in features]
         )
-        log_odds -= np.log(self._rivals.explained(places, variances, odds))
+        log_odds = both[:, 0] - np.log(self._rivals.explained(places, variances, odds, self._hypotheses.taken))
         scores = np.array([probability(each.peak.logit) for each in measurements])
         return Evidence(places, variances, log_odds, scores), odds
 
