@@ -76,7 +76,11 @@ def _label(case: LoadedCase, number: int, frame: int, place: Point) -> int:
     if shows[own] and _is_on(place, boxes[own]):
         return _TARGET
     distances = np.linalg.norm(centres(boxes[shows]) - place, axis=1)
-    return _OTHER if shows.any() and _is_on(place, boxes[shows][np.nan_to_num(distances, nan=np.inf).argmin()]) else _CLUTTER
+    return (
+        _OTHER
+        if shows.any() and _is_on(place, boxes[shows][np.nan_to_num(distances, nan=np.inf).argmin()])
+        else _CLUTTER
+    )
 
 
 def _is_on(place: Point, true_box: Floats, slack: float = 0) -> bool:

@@ -102,7 +102,9 @@ class Show(QThread):
                     return
                 if position < self._position or image is None:
                     continue
-                matches = [m.whole(*each.trackers[0].asked) for m, each in zip(matchers, batches, strict=True)]
+                matches = [
+                    m.whole(*each.trackers[0].asked) for m, each in zip(matchers, batches, strict=True)
+                ]
                 self.newest.append(
                     Moment(Picture(index, image, Pyramid([image]), Lens()), steps, matches, switches)
                 )

@@ -50,7 +50,7 @@ class Decisions:
         is_elsewhere = np.square(paths[..., PLACE] - best[:, PLACE]).sum(axis=2) > tolerance**2
         is_outside = paths[..., VISIBILITY] == Visibility.OUTSIDE.value
         is_elsewhere = np.where(is_outside[0], ~is_outside, is_elsewhere)
-        weights = np.exp(hypotheses.log_weights / SEARCH.doubt_temperature)
+        weights = np.exp(hypotheses.log_weights / SEARCH.temperature)
         table = np.empty((len(best), _DOUBT + 1))
         table[:, :2] = best[:, PLACE]
         table[:, 2:_DOUBT] = best[:, SIZE.start : VISIBILITY + 1]

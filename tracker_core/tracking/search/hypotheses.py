@@ -33,8 +33,14 @@ class Evidence(NamedTuple):
     places: Floats
     variances: Floats
     log_odds: Floats
-    """By hypothesis and measurement: that it is the target and nothing else, before its place is counted."""
+    """That it is the target and not clutter, before its place is counted: the logarithm of square pixels."""
+    explained: Floats
+    """By hypothesis and measurement: the likelihood that it is clutter or another object, over clutter's."""
+    objects: np.ndarray
+    """The number of the rival that each would be, if it were not the target."""
     scores: Floats
+    area: float
+    """Square pixels, to which the odds refer."""
 
 
 class Hypotheses:
@@ -50,6 +56,8 @@ class Hypotheses:
         """Frames since each was last seen."""
         self.taken = np.full(1, NO_MEASUREMENT)
         """The measurement that each took on the latest frame."""
+        self.held = np.zeros(1, int)
+        """The object, as the rivals are numbered, that each took last."""
         self.states = self.filters.states()
 
     @property
@@ -82,15 +90,20 @@ class Hypotheses:
         is_hidden = self.misses > 0
         margins = np.minimum(self.states[:, PLACE], frame[2:] - self.states[:, PLACE])
         is_outside = margins.min(axis=1) < 0
-        is_cut_off = (margins < (box.w / 2, box.h / 2)).any(axis=1)
+        speeds = self.filters.speeds()
+        fits = densities.sum(axis=1)
+        # Clutter that is part of the ground comes again on every frame, just where a standing target would be.
+        repeating = (
+            SEARCH.repeating_clutter * evidence.area * np.exp(-np.square(speeds / SEARCH.standing_speed))
+        )
+        # A cover is so many pixels long, so a faster target is out of it sooner.
+        leaving = SEARCH.emerging_rate[0] + SEARCH.emerging_rate[1] * speeds
         gains = np.empty((len(is_hidden), count + 1))
-        gains[:, :count] = np.log(densities.sum(axis=1)) + evidence.log_odds
-        gains[:, :count] -= SEARCH.emerging_cost * is_hidden[:, None]
+        gains[:, :count] = np.log(fits / (evidence.explained + repeating[:, None] * fits)) + evidence.log_odds
+        gains[:, :count] += (is_hidden * np.log(-np.expm1(-leaving)))[:, None]
         # What has left the picture comes back only if its prediction does.
         gains[is_hidden & (margins.min(axis=1) < -box.extent), :count] = -np.inf
-        gains[:, count] = np.where(
-            is_cut_off, 0, np.where(is_hidden, -SEARCH.hidden_cost, -SEARCH.hiding_cost)
-        )
+        gains[:, count] = np.where(is_outside, 0, np.where(is_hidden, -leaving, -SEARCH.hiding_cost))
         scores = (gains + self.log_weights[:, None]).ravel()
         order = np.argsort(-scores, kind="stable")[: 2 * self._most]
         order = order[scores[order] > scores[order[0]] - SEARCH.pruning]
@@ -101,10 +114,12 @@ class Hypotheses:
         places = np.concatenate([evidence.places, [box.centre]])[choices]
         variances = np.concatenate([evidence.variances, [_NO_INFORMATION]])[choices]
         self.filters = self.filters.rows(parents).corrected(places, variances, weights)
+        self.filters.allow_for_cover(~is_seen & ~is_hidden[parents], max(box.w, box.h))
         self.states = self.filters.states()
         self.log_weights = scores[order] - scores[order[0]]
         self.misses = np.where(is_seen, 0, self.misses[parents] + 1)
         self.taken = np.where(is_seen, choices, NO_MEASUREMENT)
+        self.held = np.where(is_seen, np.append(evidence.objects, 0)[choices], self.held[parents])
         taken = np.bincount(choices, self.probabilities, count + 1)[:count]
 
         latest = np.empty((len(order), 1, self.paths.shape[2]))
@@ -158,4 +173,5 @@ class Hypotheses:
         self.paths = self.paths[rows]
         self.misses = self.misses[rows]
         self.taken = self.taken[rows]
+        self.held = self.held[rows]
         self.states = self.states[rows]

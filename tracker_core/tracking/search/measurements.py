@@ -100,6 +100,7 @@ class AppearanceModel:
             change = min(abs(contrast.brightness - usual.brightness) / (abs(usual.brightness) + 2 * floor), 2)
         elif contrast:
             strength = math.log1p(max(contrast.brighter, contrast.darker, 0) / contrast.noise)
+        trust = self._sightings / (self._sightings + SEARCH.unknown_sightings)
         return Features(
             bias=1,
             weak_logit=min(logit, 0),
@@ -107,9 +108,9 @@ class AppearanceModel:
             has_ground=float(contrast is not None),
             strength=strength,
             logit_drop=min(max(self._logit - logit, 0), _LOGIT_RANGE),
-            contrast_deficit=deficit,
-            contrast_excess=excess,
-            brightness_change=change,
+            contrast_deficit=trust * deficit,
+            contrast_excess=trust * excess,
+            brightness_change=trust * change,
         )
 
     def learn(self, measurement: Measurement) -> None:

@@ -77,6 +77,14 @@ class SearchParameters:
     """Pixels, and a share: the deviation of a clear measurement."""
     jitter_a_logit: float = 0.2
     """The share by which that grows for each logit below the target's usual."""
+    cover_lag: float = 0.35
+    """Lengths: the deviation of how far a target that has just vanished is ahead of its last measurements."""
+    sliding_frames: float = 8
+    """That applies by half to a target that travels its length in so many frames."""
+    creeping_speed: float = 0.05
+    """Pixels a frame, at which it also applies by half."""
+    cover_slowing: float = 0.4
+    """The share of its speed that is then in doubt."""
     tail: float = 8
     """Degrees of freedom of a measurement's t-distribution."""
 
@@ -104,12 +112,17 @@ class SearchParameters:
 
     # Hypotheses.
     hypotheses: int = 12
+    temperature: float = 2.0
+    """Divides the scores before they become probabilities, since frames are not independent evidence."""
     pruning: float = 14
     """A hypothesis that falls this far behind the best is dropped."""
     hiding_cost: float = 3.5
-    hidden_cost: float = 0.1
-    """For each further frame."""
-    emerging_cost: float = 2.0
+    emerging_rate: tuple[float, float] = (0.08, 0.04)
+    """At which a hidden target comes out: a frame, and a pixel that it travels."""
+    repeating_clutter: float = 0.3
+    """Peaks in a crop that are part of the ground, and so come again at the same place."""
+    standing_speed: float = 0.2
+    """Pixels a frame. A slower hypothesis can be mistaken in that way."""
     same_velocity: tuple[float, float] = (0.15, 0.15)
     """Pixels a frame, and a share of the speed. Hypotheses at one place merge if they differ by less."""
     look_ahead: int = 120
@@ -129,10 +142,10 @@ class SearchParameters:
     """Pixels of extent. A smaller target looks much the same whichever way it points."""
 
     # Other objects.
-    rival_births: float = 3e-4
+    rival_births: float = 1e-4
     """New objects a square pixel and frame."""
-    identity_evidence: float = 0.7
-    """The most that one frame can say for the target against a look-alike. Such errors repeat every frame."""
+    identity_evidence: tuple[float, float] = (0.5, 1.0)
+    """The most that a frame says for and against a rival's being the target. Such errors repeat every frame."""
     rival_survival: float = 0.7
     """The probability that is left to a rival after a frame without a measurement."""
     rival_detection: float = 0.95
@@ -147,6 +160,8 @@ class SearchParameters:
     # Learning the target's look.
     settled: float = 0.9
     """The probability that a measurement needs to be learned from."""
+    unknown_sightings: float = 2
+    """The usual look counts by half after so many. A first box may be cut off, or half hidden."""
     usual_rate: float = 0.05
     """A frame, for the usual logit and contrast."""
     fading: float = 2.5
@@ -155,8 +170,6 @@ class SearchParameters:
     """Frames; and the same while the look is changing."""
 
     # Doubt.
-    doubt_temperature: float = 2.0
-    """Divides the scores, since frames are not independent evidence."""
     wrong_distance: tuple[float, float] = (3.0, 0.15)
     """Pixels, and a share. A hypothesis that is further from a box counts against it."""
 

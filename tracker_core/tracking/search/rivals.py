@@ -12,8 +12,7 @@ from tracker_core.ground.affine import Affine, map_points
 from tracker_core.tracking.search.parameters import SEARCH
 
 _PLACE, _VELOCITY = slice(0, 2), slice(2, 4)
-_PLACE_VARIANCE, _COVARIANCE, _VELOCITY_VARIANCE, _EXISTENCE, _SOURCE = range(4, 9)
-"""The source is the measurement that a rival had on the latest frame, or -1."""
+_PLACE_VARIANCE, _COVARIANCE, _VELOCITY_VARIANCE, _EXISTENCE, _NUMBER = range(4, 9)
 _LEAST_EXISTENCE = 0.05
 
 
@@ -23,6 +22,10 @@ class Rivals:
     def __init__(self) -> None:
         self._table = np.empty((0, 9))
         self._claims = np.empty((0, 0))
+        self._is_known = np.empty(0, bool)
+        self._next_number = 1
+        self.numbers = np.empty(0, int)
+        """For each of the latest measurements, that of the rival that it fits best, or a new one."""
 
     def predict(self, camera_step: Affine, time: float) -> None:
         table = self._table
@@ -37,11 +40,16 @@ class Rivals:
         table[:, _COVARIANCE] += time * (table[:, _VELOCITY_VARIANCE] + noise / 2)
         table[:, _VELOCITY_VARIANCE] += noise
 
-    def explained(self, places: Floats, variances: Floats, odds: Floats, held: np.ndarray) -> Floats:
+    def explained(
+        self, places: Floats, variances: Floats, odds: Floats, own_odds: Floats, held: np.ndarray
+    ) -> Floats:
         """For each hypothesis and measurement, the likelihood that it is clutter or another object, over that
-        of clutter alone. `odds` are those of being an object, in square pixels. `held` is the measurement that
-        each hypothesis took on the frame before."""
+        of clutter alone. `odds` are those of being an object, in square pixels. `own_odds` take their place for a hypothesis on the rival
+        that it holds. `held` is the number of the
+        object that each hypothesis took last."""
         table = self._table
+        self.numbers = self._next_number + np.arange(len(places))
+        self._next_number += len(places)
         unknown = 1 + SEARCH.rival_births * odds
         if not len(table):
             self._claims = np.empty((0, len(places)))
@@ -53,9 +61,11 @@ class Rivals:
         # A rival needs only one measurement, so its claim on each is weighed against its other choices.
         elsewhere = fits.sum(axis=1, keepdims=True) - fits
         self._claims = fits / (1 - detection + elsewhere)
+        self._is_known = self._claims.max(axis=0) > unknown - 1
+        self.numbers[self._is_known] = table[self._claims.argmax(axis=0), _NUMBER][self._is_known]
         # A hypothesis that is on a rival has paid for taking it, and now says that the two are one.
-        is_same = (held[:, None] == table[:, _SOURCE]) & (held[:, None] >= 0)
-        return unknown + ~is_same @ self._claims + is_same @ (fits / (1 + elsewhere))
+        is_same = held[:, None] == table[:, _NUMBER]
+        return unknown + ~is_same @ self._claims + is_same @ (fits / (1 + elsewhere)) * (own_odds / odds)
 
     def update(self, places: Floats, variances: Floats, odds: Floats, free: Floats, speed: float) -> None:
         """`free` is the probability that each measurement is not the target. A new rival's velocity is unknown,
@@ -69,12 +79,10 @@ class Rivals:
         measured[:, _PLACE_VARIANCE] = variances
         measured[:, _VELOCITY_VARIANCE] = speed**2
         if self._claims.size:
-            is_known = self._claims.max(axis=0) > births
             corrected = _corrected(self._table[self._claims.argmax(axis=0)], places, variances)
-            measured[is_known] = corrected[is_known]
+            measured[self._is_known] = corrected[self._is_known]
         measured[:, _EXISTENCE] = free * (1 - 1 / totals)
-        measured[:, _SOURCE] = np.arange(len(places))
-        self._table[:, _SOURCE] = -1
+        measured[:, _NUMBER] = self.numbers
         found = (self._claims * (free / totals)).sum(axis=1)
         self._table[:, _EXISTENCE] *= SEARCH.rival_survival * np.maximum(1 - found, 0)
         table = np.concatenate([measured, self._table])

@@ -1,6 +1,7 @@
 """The search for one target: where to ask the network, and how its answers extend the hypotheses."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,6 +48,12 @@ _UNSTEADY_SCALE = 0.08
 _TURNS = [math.radians(degrees) for degrees in (30, -30, 60, -60, 30, -30, 90, -90, 45, -45, 135, -135, 180)]
 
 
+class _Look(NamedTuple):
+    frame: int
+    """Where the recent half of the template came from."""
+    template: Template
+
+
 class TargetTracker:
     """Each frame: `begin`; the query's local search if it `is_steady`; unless that `settles` the frame, the
     query in whole and the `further_queries`; `finish` with the answers; then `remember`."""
@@ -91,8 +98,7 @@ class TargetTracker:
         self._boxes = BoxEstimator(
             self.view.frame, box, peak.box, matcher.size_rate, regresses=matcher.regresses
         )
-        self._first_template = self._template = query.template
-        self._template_frame = frame.number
+        self._look = self._first_look = self._latest_look = _Look(frame.number, query.template)
         self._last_sweep: tuple[int, float] | None = None
 
         self._hypotheses = Hypotheses(box, SEARCH.hypotheses if settings.hypotheses else 1)
@@ -143,7 +149,10 @@ class TargetTracker:
         sweeps = self._settings.multi_scale and self._sweep_is_due()
         if sweeps:
             self._last_sweep = frame.number, self.estimate.extent
-        return Query(self.view, self._template, self._prediction, sweeps)
+        # The latest look may be spoilt by a cover's edge, and the first outdated by a turn: each has its turn.
+        misses = self._hypotheses.misses[0]
+        self._look = self._first_look if misses and misses % 2 == 0 else self._latest_look
+        return Query(self.view, self._look.template, self._prediction, sweeps)
 
     @property
     def is_steady(self) -> bool:
@@ -171,11 +180,11 @@ class TargetTracker:
             if not is_covered and self._is_in_reach((x, y)) and len(covered) <= SEARCH.further_crops:
                 covered.append((x, y))
         boxes = [Box.around(place, box.w, box.h) for place in covered[1:]]
-        queries = [Query(self.view, self._template, each, sweep=False) for each in boxes]
+        queries = [Query(self.view, self._look.template, each, sweep=False) for each in boxes]
         misses = int(hypotheses.misses[0])
-        templates = [self._template]
+        templates = [self._look.template]
         if misses and box.extent >= SEARCH.smallest_turning:
-            templates.append(self._matcher.turned(self._template, _TURNS[(misses - 1) % len(_TURNS)]))
+            templates.append(self._matcher.turned(self._look.template, _TURNS[(misses - 1) % len(_TURNS)]))
             queries.append(Query(self.view, templates[1], box, sweep=False))
         if not misses or not self._settings.partition_search:
             return queries
@@ -223,8 +232,7 @@ class TargetTracker:
     def remember(self, recent: Template | None) -> None:
         """`recent` is cut from this frame at `estimate`, if `wants_template` asked for it."""
         if recent is not None:
-            self._template = self._first_template.refreshed(recent)
-            self._template_frame = self._index
+            self._latest_look = _Look(self._index, self._first_look.template.refreshed(recent))
         if self._is_sampled:
             frame, offset, background = self.view
             window = Window.of(frame, offset, self.estimate, self._matcher.profile)
@@ -277,14 +285,16 @@ class TargetTracker:
         both = np.array(features).reshape(-1, len(self._weights)) @ self._weights + math.log(area)
         alignments = np.array([max(each.ncc - SEARCH.poor_alignment, 0) for each in measurements])
         both[:, 0] += SEARCH.alignment_bonus / (1 - SEARCH.poor_alignment) * alignments
-        odds = np.exp(np.maximum(both[:, 1], both[:, 0] - SEARCH.identity_evidence))
+        most_for, most_against = SEARCH.identity_evidence
+        odds = np.exp(np.maximum(both[:, 1], both[:, 0] - most_for))
+        own_odds = np.minimum(odds, np.exp(both[:, 0] + most_against))
         places = np.array([each.place for each in measurements]).reshape(-1, 2)
         variances = np.square(
             [self._jitter * (1 + SEARCH.jitter_a_logit * each.logit_drop) for each in features]
         )
-        log_odds = both[:, 0] - np.log(self._rivals.explained(places, variances, odds, self._hypotheses.taken))
+        explained = self._rivals.explained(places, variances, odds, own_odds, self._hypotheses.held)
         scores = np.array([probability(each.peak.logit) for each in measurements])
-        return Evidence(places, variances, log_odds, scores), odds
+        return Evidence(places, variances, both[:, 0], explained, self._rivals.numbers, scores, area), odds
 
     def _take(self, measurement: Measurement, *, is_settled: bool) -> None:
         """Fit the box to the best hypothesis's measurement, and learn from it if it is beyond doubt."""
@@ -306,7 +316,7 @@ class TargetTracker:
             self.appearance.learn(measurement)
         # A confidence that fades while the aligner holds is a turn or a change of light, and not a cover.
         wait = SEARCH.template_every[0 if is_clear and not self._liveliness else 1]
-        is_due = self._hits >= _HITS_BEFORE_LEARNING and abs(self._index - self._template_frame) >= wait
+        is_due = self._hits >= _HITS_BEFORE_LEARNING and abs(self._index - self._latest_look.frame) >= wait
         self.wants_template = bool(turn) or (is_due and (is_clear or self._boxes.is_vouched_for))
 
     def _follow_camera(self, frame: RegisteredFrame) -> Affine:
@@ -371,7 +381,7 @@ class TargetTracker:
             covariance=self._covariance,
             looked_at=query.near.centre,
             estimate=self.estimate,
-            template_frame=self._template_frame,
+            template_frame=self._look.frame,
             rings=self._rings,
             swept=query.sweep,
             sampled=self._is_sampled,
