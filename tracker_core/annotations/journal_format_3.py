@@ -12,7 +12,7 @@ from tracker_core.annotations import records
 from tracker_core.annotations.journal_database import DamagedError
 from tracker_core.annotations.rows import NO_RUN, ROW
 from tracker_core.annotations.track import Track
-from tracker_core.tracking.runs import STEP
+from tracker_core.tracking.runs import STEP_OF_FORMAT_3, upgraded
 
 _ROWS = 0
 """The part that holds a track's rows. The others are its runs, by their numbers."""
@@ -35,7 +35,7 @@ class Format3Reader:
             return None
         record = json.loads(text)
         runs = {
-            run["id"]: self._runs.shared(records.run_from(run, self._table(number, run["id"], STEP)))
+            run["id"]: self._runs.shared(records.run_from(run, upgraded(self._table(number, run["id"], STEP_OF_FORMAT_3))))
             for run in record["runs"]
         }
         rows = self._table(number, _ROWS, ROW)

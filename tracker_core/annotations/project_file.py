@@ -17,7 +17,7 @@ from tracker_core.annotations.track import Track
 from tracker_core.errors import WakelineError
 from tracker_core.files import check_annotation_size, replacing
 from tracker_core.tracking.results import State
-from tracker_core.tracking.runs import STEP
+from tracker_core.tracking.runs import STEP, upgraded
 from tracker_core.tracking.settings import MAX_TRACKS
 
 SUFFIX = ".h5"
@@ -101,7 +101,9 @@ def _project(
     if len(described) > MAX_TRACKS:
         raise WakelineError(f"{path}: is past the limit of {MAX_TRACKS:,} tracks")
     if version < 3:
-        boxes, steps = _filled(new_rows(boxes["frame"]), boxes), _filled(np.zeros(len(steps), STEP), steps)
+        boxes = _filled(new_rows(boxes["frame"]), boxes)
+    if version < 4:
+        steps = upgraded(steps)
     if (boxes.dtype, steps.dtype) != (ROW, STEP):
         raise ValueError("a table has other columns than it should")
     project = project_from(contents, times, path)

@@ -55,6 +55,8 @@ class Experiment:
     results_folder: Path | None = None
     """Where each run's result files go as soon as it is done, and where finished runs are looked for."""
     workers: Workers = SERIAL
+    look_ahead: bool = False
+    """Published trackers are online, so ours are too unless this is set."""
 
     def run(
         self,

@@ -29,6 +29,7 @@ STEP = np.dtype(
     ]
 )
 """A `Step` with its `Trace` laid flat. A lost target's box is NaN."""
+STEP_OF_FORMAT_3 = np.dtype(STEP.descr[:-1])
 _DECIDED = ["box", "score", "state", "doubt"]
 NO_BOX: tuple[float, ...] = (np.nan,) * 4
 DOUBTFUL = 0.1
@@ -78,6 +79,15 @@ class Run:
         for name in ("prediction", "estimate"):
             values[name] = Box(*values[name])
         return Trace(**values)
+
+
+def upgraded(stored: np.ndarray) -> np.ndarray:
+    """The steps of project formats 1 to 3, with the columns that they lack. Their doubt is by their score."""
+    steps = np.zeros(len(stored), STEP)
+    for name in stored.dtype.names or ():
+        steps[name] = stored[name]
+    steps["doubt"] = np.where(steps["state"] > State.TRACKED, 1, 1 - steps["score"])
+    return steps
 
 
 class Recording:

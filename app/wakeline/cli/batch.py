@@ -11,6 +11,7 @@ from wakeline.cli.options import (
     DeviceOption,
     FpsOption,
     GsdOption,
+    OnlineOption,
     ProfileOption,
     SchedulerOption,
     TrackerOption,
@@ -36,6 +37,7 @@ def batch(
     device: DeviceOption = "auto",
     gsd: GsdOption = None,
     fps: FpsOption = None,
+    online: OnlineOption = False,
 ) -> int:
     """Track every clip in a folder from its first boxes. Run again, it skips what is finished.
 
@@ -46,7 +48,7 @@ def batch(
     from tracker_core.spreading import Workers
 
     suffix = "." + kind.lower().lstrip(".")
-    job = Batch(dataset, out, settings_for(tracker, profile, weights), detect, suffix, fps, gsd)
+    job = Batch(dataset, out, settings_for(tracker, profile, weights, online=online), detect, suffix, fps, gsd)
     crew, total = Workers(workers, scheduler), len(job.clips())
     counts: Counter[Status] = Counter()
     with progress_bar("Clips") as progress:

@@ -57,6 +57,9 @@ GsdOption = Annotated[
     float | None, typer.Option(metavar="METRES", help="A pixel's side; adds speed and course.")
 ]
 FpsOption = Annotated[float | None, typer.Option(help="The capture rate, in place of the clip's own times.")]
+OnlineOption = Annotated[
+    bool, typer.Option("--online", help="Decide each box from earlier frames alone, and never revise it.")
+]
 TracksArgument = Annotated[
     Path, typer.Argument(metavar="TRACKS", help="A project, or any file of annotations.")
 ]
@@ -119,10 +122,10 @@ def tracker_for(tracker: str | None, weights: Path | None) -> str:
     return TRACKERS[0] if tracker is None else tracker
 
 
-def settings_for(tracker: str | None, profile: str, weights: Path | None) -> "Settings":
+def settings_for(tracker: str | None, profile: str, weights: Path | None, *, online: bool = False) -> "Settings":
     from tracker_core.tracking.settings import Settings
 
-    return Settings(tracker_for(tracker, weights), profile, weights)
+    return Settings(tracker_for(tracker, weights), profile, weights, online=online)
 
 
 def write_result(source: Path, project: "Project", clip: "Clip", out: Path, gate: "Gate") -> None:

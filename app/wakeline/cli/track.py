@@ -10,6 +10,7 @@ from wakeline.cli.options import (
     DeviceOption,
     FpsOption,
     GsdOption,
+    OnlineOption,
     OutOption,
     OverwriteOption,
     ProfileOption,
@@ -45,13 +46,14 @@ def track(
     gsd: GsdOption = None,
     fps: FpsOption = None,
     overwrite: OverwriteOption = False,
+    online: OnlineOption = False,
 ) -> None:
     """Track boxes through a clip. Tracks are numbered from 1 in the order given."""
     from tracker_core import library
 
     targets = [parse_target(text) for text in box]
     library.export_format(out)
-    settings = settings_for(tracker, profile, weights)
+    settings = settings_for(tracker, profile, weights, online=online)
     partial = out.with_stem(f"{out.stem}.partial")  # `out` may hold a whole earlier result.
     with library.open_clip(source) as clip:
         gate = check_out(clip, targets, out, weights, overwrite=overwrite)

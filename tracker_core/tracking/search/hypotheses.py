@@ -114,7 +114,6 @@ class Hypotheses:
         places = np.concatenate([evidence.places, [box.centre]])[choices]
         variances = np.concatenate([evidence.variances, [_NO_INFORMATION]])[choices]
         self.filters = self.filters.rows(parents).corrected(places, variances, weights)
-        self.filters.allow_for_cover(~is_seen & ~is_hidden[parents], max(box.w, box.h))
         self.states = self.filters.states()
         self.log_weights = scores[order] - scores[order[0]]
         self.misses = np.where(is_seen, 0, self.misses[parents] + 1)

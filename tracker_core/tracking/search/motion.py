@@ -5,7 +5,6 @@ and shift when the target brakes, turns or takes off. A last mode stands for dro
 and the velocity over the ground, all in the pixels of the current frame.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -138,20 +137,6 @@ class Filters(NamedTuple):
         covariances = self.covariances - gains @ self.covariances[..., :2, :]
         covariances = (covariances + covariances.swapaxes(2, 3)) / 2
         return Filters(weights / weights.sum(axis=1, keepdims=True), means, covariances)
-
-    def allow_for_cover(self, has_vanished: np.ndarray, length: float) -> None:
-        """While a target slides under a cover, what shows of it moves at half its speed. So one that has just
-        vanished is further on, and faster, than was measured."""
-        for row in np.flatnonzero(has_vanished).tolist():
-            vx, vy = (self.weights[row] @ self.means[row, :, 2:]).tolist()
-            speed = math.hypot(vx, vy)
-            # A standing target has no way to slide, and a fast one is gone within a frame.
-            share = 1 / (1 + (SEARCH.sliding_frames * speed / length) ** 2)
-            lag = share * SEARCH.cover_lag * length / (speed + SEARCH.creeping_speed)
-            slowing = share * SEARCH.cover_slowing
-            bias = np.array([vx * lag, vy * lag, vx * slowing, vy * slowing])
-            self.means[row] += bias / 2
-            self.covariances[row] += np.outer(bias, bias)
 
     def _mixed(self, transitions: Floats) -> "Filters":
         shares = (self.weights[..., None] * transitions).swapaxes(1, 2) + _TINY

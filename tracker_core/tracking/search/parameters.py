@@ -77,14 +77,6 @@ class SearchParameters:
     """Pixels, and a share: the deviation of a clear measurement."""
     jitter_a_logit: float = 0.2
     """The share by which that grows for each logit below the target's usual."""
-    cover_lag: float = 0.35
-    """Lengths: the deviation of how far a target that has just vanished is ahead of its last measurements."""
-    sliding_frames: float = 8
-    """That applies by half to a target that travels its length in so many frames."""
-    creeping_speed: float = 0.05
-    """Pixels a frame, at which it also applies by half."""
-    cover_slowing: float = 0.4
-    """The share of its speed that is then in doubt."""
     tail: float = 8
     """Degrees of freedom of a measurement's t-distribution."""
 
@@ -143,9 +135,14 @@ class SearchParameters:
 
     # Other objects.
     rival_births: float = 1e-4
-    """New objects a square pixel and frame."""
+    """New objects a square pixel and frame, at a traffic of 1."""
     identity_evidence: tuple[float, float] = (0.5, 1.0)
     """The most that a frame says for and against a rival's being the target. Such errors repeat every frame."""
+    traffic: tuple[float, float] = (0.02, 1.0)
+    """The least and the most that is assumed of the other movers in a search crop."""
+    mo: float = 2
+    traffic_rate: float = 0.03
+    """A frame, at which that number follows what is seen."""
     rival_survival: float = 0.7
     """The probability that is left to a rival after a frame without a measurement."""
     rival_detection: float = 0.95

@@ -24,8 +24,20 @@ class Rivals:
         self._claims = np.empty((0, 0))
         self._is_known = np.empty(0, bool)
         self._next_number = 1
+        self._crops = 0
+        self._movers = 0.0
         self.numbers = np.empty(0, int)
         """For each of the latest measurements, that of the rival that it fits best, or a new one."""
+
+    @property
+    def traffic(self) -> float:
+        """Other movers in a search crop, lately. On an empty road, what comes out of a cover is the target."""
+        return min(max(self._movers, SEARCH.traffic[0]), SEARCH.traffic[1])
+
+    def count(self, movers: float) -> None:
+        """Note how many other movers a whole search crop held."""
+        self._crops += 1
+        self._movers += (movers - self._movers) * max(1 / self._crops, SEARCH.traffic_rate)
 
     def predict(self, camera_step: Affine, time: float) -> None:
         table = self._table
@@ -50,7 +62,7 @@ class Rivals:
         table = self._table
         self.numbers = self._next_number + np.arange(len(places))
         self._next_number += len(places)
-        unknown = 1 + SEARCH.rival_births * odds
+        unknown = 1 + SEARCH.rival_births * self.traffic * odds
         if not len(table):
             self._claims = np.empty((0, len(places)))
             return unknown[None]
@@ -72,7 +84,7 @@ class Rivals:
         with a deviation of `speed`."""
         if not len(self._table) and free.max(initial=0) < _LEAST_EXISTENCE:
             return
-        births = SEARCH.rival_births * odds
+        births = SEARCH.rival_births * self.traffic * odds
         totals = 1 + births + self._claims.sum(axis=0)
         measured = np.zeros((len(places), 9))
         measured[:, _PLACE] = places

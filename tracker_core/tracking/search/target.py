@@ -1,7 +1,6 @@
 """The search for one target: where to ask the network, and how its answers extend the hypotheses."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -48,12 +47,6 @@ _UNSTEADY_SCALE = 0.08
 _TURNS = [math.radians(degrees) for degrees in (30, -30, 60, -60, 30, -30, 90, -90, 45, -45, 135, -135, 180)]
 
 
-class _Look(NamedTuple):
-    frame: int
-    """Where the recent half of the template came from."""
-    template: Template
-
-
 class TargetTracker:
     """Each frame: `begin`; the query's local search if it `is_steady`; unless that `settles` the frame, the
     query in whole and the `further_queries`; `finish` with the answers; then `remember`."""
@@ -98,7 +91,8 @@ class TargetTracker:
         self._boxes = BoxEstimator(
             self.view.frame, box, peak.box, matcher.size_rate, regresses=matcher.regresses
         )
-        self._look = self._first_look = self._latest_look = _Look(frame.number, query.template)
+        self._first_template = self._template = query.template
+        self._first_frame = self._recent_frame = frame.number
         self._last_sweep: tuple[int, float] | None = None
 
         self._hypotheses = Hypotheses(box, SEARCH.hypotheses if settings.hypotheses else 1)
@@ -149,10 +143,7 @@ class TargetTracker:
         sweeps = self._settings.multi_scale and self._sweep_is_due()
         if sweeps:
             self._last_sweep = frame.number, self.estimate.extent
-        # The latest look may be spoilt by a cover's edge, and the first outdated by a turn: each has its turn.
-        misses = self._hypotheses.misses[0]
-        self._look = self._first_look if misses and misses % 2 == 0 else self._latest_look
-        return Query(self.view, self._look.template, self._prediction, sweeps)
+        return Query(self.view, self._template, self._prediction, sweeps)
 
     @property
     def is_steady(self) -> bool:
@@ -180,11 +171,14 @@ class TargetTracker:
             if not is_covered and self._is_in_reach((x, y)) and len(covered) <= SEARCH.further_crops:
                 covered.append((x, y))
         boxes = [Box.around(place, box.w, box.h) for place in covered[1:]]
-        queries = [Query(self.view, self._look.template, each, sweep=False) for each in boxes]
+        queries = [Query(self.view, self._template, each, sweep=False) for each in boxes]
+        if self._hits < _HITS_BEFORE_LEARNING and self._template is not self._first_template:
+            # The recent template may have been spoilt by the edge of a cover.
+            queries.append(Query(self.view, self._first_template, box, sweep=False))
         misses = int(hypotheses.misses[0])
-        templates = [self._look.template]
+        templates = [self._template]
         if misses and box.extent >= SEARCH.smallest_turning:
-            templates.append(self._matcher.turned(self._look.template, _TURNS[(misses - 1) % len(_TURNS)]))
+            templates.append(self._matcher.turned(self._template, _TURNS[(misses - 1) % len(_TURNS)]))
             queries.append(Query(self.view, templates[1], box, sweep=False))
         if not misses or not self._settings.partition_search:
             return queries
@@ -211,6 +205,9 @@ class TargetTracker:
             # Its neighbours may go either way at its pace, which is unknown at first.
             speed = math.hypot(*hypotheses.states[0, VELOCITY]) + self._spread
             self._rivals.update(evidence.places, evidence.variances, odds, 1 - taken, speed)
+            if answers and len(answers[0][1].search) == self._matcher.profile.search_size:
+                is_mover = (self._mover_odds > SEARCH.mo) & [each.query is answers[0][0] for each in measurements] if measurements else np.zeros(0)
+                self._rivals.count(float((1 - taken) @ is_mover))
         choice = int(hypotheses.taken[0])
         self.wants_template = False
         if choice == NO_MEASUREMENT:
@@ -232,7 +229,8 @@ class TargetTracker:
     def remember(self, recent: Template | None) -> None:
         """`recent` is cut from this frame at `estimate`, if `wants_template` asked for it."""
         if recent is not None:
-            self._latest_look = _Look(self._index, self._first_look.template.refreshed(recent))
+            self._template = self._first_template.refreshed(recent)
+            self._recent_frame = self._index
         if self._is_sampled:
             frame, offset, background = self.view
             window = Window.of(frame, offset, self.estimate, self._matcher.profile)
@@ -286,7 +284,7 @@ class TargetTracker:
         alignments = np.array([max(each.ncc - SEARCH.poor_alignment, 0) for each in measurements])
         both[:, 0] += SEARCH.alignment_bonus / (1 - SEARCH.poor_alignment) * alignments
         most_for, most_against = SEARCH.identity_evidence
-        odds = np.exp(np.maximum(both[:, 1], both[:, 0] - most_for))
+        odds = np.exp(np.maximum(both[:, 1] + math.log(self._rivals.traffic), both[:, 0] - most_for))
         own_odds = np.minimum(odds, np.exp(both[:, 0] + most_against))
         places = np.array([each.place for each in measurements]).reshape(-1, 2)
         variances = np.square(
@@ -294,6 +292,8 @@ class TargetTracker:
         )
         explained = self._rivals.explained(places, variances, odds, own_odds, self._hypotheses.held)
         scores = np.array([probability(each.peak.logit) for each in measurements])
+        movers = np.exp(both).sum(axis=1)
+        self._mover_odds = movers / area
         return Evidence(places, variances, both[:, 0], explained, self._rivals.numbers, scores, area), odds
 
     def _take(self, measurement: Measurement, *, is_settled: bool) -> None:
@@ -316,8 +316,9 @@ class TargetTracker:
             self.appearance.learn(measurement)
         # A confidence that fades while the aligner holds is a turn or a change of light, and not a cover.
         wait = SEARCH.template_every[0 if is_clear and not self._liveliness else 1]
-        is_due = self._hits >= _HITS_BEFORE_LEARNING and abs(self._index - self._latest_look.frame) >= wait
-        self.wants_template = bool(turn) or (is_due and (is_clear or self._boxes.is_vouched_for))
+        is_due = self._hits >= _HITS_BEFORE_LEARNING and abs(self._index - self._recent_frame) >= wait
+        is_outdated = query.template is not self._template
+        self.wants_template = (is_outdated and (is_clear or bool(turn))) or (is_due and (is_clear or self._boxes.is_vouched_for))
 
     def _follow_camera(self, frame: RegisteredFrame) -> Affine:
         """Take the new picture. Returns the ground's motion since the last one, near the target."""
@@ -381,7 +382,7 @@ class TargetTracker:
             covariance=self._covariance,
             looked_at=query.near.centre,
             estimate=self.estimate,
-            template_frame=self._look.frame,
+            template_frame=self._first_frame if query.template is self._first_template else self._recent_frame,
             rings=self._rings,
             swept=query.sweep,
             sampled=self._is_sampled,
