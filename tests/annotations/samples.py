@@ -23,7 +23,16 @@ def run_over(first, last, box=BOX):
     for frame in range(first, last + direction, direction):
         state = State.MANUAL if frame == first else State.LOST if frame % 7 == 0 else State.TRACKED
         trace = Trace((frame - first, 0), box, (0, 0), (1, 0, 1), box.centre, box, first, 0, False, True)
-        recording.add(Step(frame, None if state is State.LOST else box, 0.5, state, trace))
+        recording.add(
+            Step(
+                frame,
+                None if state is State.LOST else box,
+                0.5,
+                state,
+                trace,
+                1 if state is State.LOST else 0.5,
+            )
+        )
     return recording.run()
 
 

@@ -24,7 +24,9 @@ def run_along(frames, place, unseen=(), size=(4, 4)):
         state = State.MANUAL if frame == frames[0] else State.PREDICTED if frame in unseen else State.TRACKED
         box = Box.around(place(frame), *size)
         trace = Trace((0, 0), box, (0, 0), (1, 0, 1), box.centre, box, frames[0], 0, False, False)
-        recording.add(Step(frame, box, 0.1 if frame in unseen else 0.99, state, trace))
+        recording.add(
+            Step(frame, box, 0.1 if frame in unseen else 0.99, state, trace, 0.9 if frame in unseen else 0)
+        )
     return recording.run()
 
 

@@ -16,8 +16,7 @@ from tracker_core.scene.liveliness import Liveliness
 from tracker_core.tracking.loading import load_matcher
 from tracker_core.tracking.matching.matches import probability
 from tracker_core.tracking.replay import Replay
-from tracker_core.tracking.search.anchor import Anchor, Pose
-from tracker_core.tracking.search.leads import Leads
+from tracker_core.tracking.search.aligner import TemplateAligner, Pose
 from tracker_core.tracking.settings import TRACKERS
 from tracker_core.training.renderer import sprites
 from tracker_core.training.renderer.routes import Route
@@ -30,16 +29,18 @@ def alone(lane, mover):
     return scene, MemoryClip("", [scene.render(frame) for frame in range(scene.frames)])
 
 
-def test_the_anchor_measures_a_shift_a_turn_and_under_a_lively_camera_a_growth(lane):
+def test_the_aligner_measures_a_shift_a_turn_and_under_a_lively_camera_a_growth(lane):
     frame, box = lane.render(0), lane.box(lane.movers[0], 0)
     matrix = cv2.getRotationMatrix2D(np.subtract(box.centre, 0.5), -6, 1.05) + np.array(
         [[0, 0, 1.3], [0, 0, -0.6]]
     )
-    anchor, moved = Anchor(box, frame), cv2.warpAffine(frame, matrix, (320, 240))
-    lively, calm = (anchor.align(moved, anchor.align(moved, Pose(box.centre), each), each) for each in (1, 0))
+    aligner, moved = TemplateAligner(box, frame), cv2.warpAffine(frame, matrix, (320, 240))
+    lively, calm = (
+        aligner.align(moved, aligner.align(moved, Pose(box.centre), each), each) for each in (1, 0)
+    )
     assert lively.centre == pytest.approx(box.moved(1.3, -0.6).centre, abs=0.15)
     assert (math.degrees(lively.turn), *lively.stretch) == pytest.approx((6, 1.05, 1.05), rel=0.03)
-    assert lively.likeness > 0.98 and calm.stretch == pytest.approx((1, 1), abs=1e-3)
+    assert lively.ncc > 0.98 and calm.stretch == pytest.approx((1, 1), abs=1e-3)
 
 
 def test_drift_and_noise_are_calm_and_swerves_are_lively():
@@ -125,13 +126,3 @@ def test_only_a_box_that_stops_dead_for_good_is_sent_to_review(lane, stops, star
     found = track(clip, [Target(scene.box(ship, 0))]).tracks[1]
     assert found.doubtful[50:65].tolist() == [flagged] * 15
     assert any("stops dead" in doubt.reason for doubt in doubts_of(found)) == flagged
-
-
-def test_a_lead_counts_for_a_peak_that_keeps_step_and_against_one_that_stands():
-    leads, velocity = Leads(), (0.5, 0.0)
-    words = [
-        [leads.word(place, misses, velocity, 6) for place in ((10 + 0.5 * misses, 10), (40, 10))]
-        for misses in range(1, 7)
-    ]
-    assert words[0] == [0, 0] and words[-1][0] > 0 > words[-1][1]
-    assert leads.word((40, 10), 30, velocity, 6) == 0

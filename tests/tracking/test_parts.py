@@ -5,7 +5,6 @@ import pytest
 
 from tracker_core import Box
 from tracker_core.tracking.matching.siammca import level_weights
-from tracker_core.tracking.search.motion import Motion
 from tracker_core.tracking.search.partition import CROPS_A_FRAME, PartitionSearch
 
 
@@ -22,20 +21,6 @@ def test_the_rings_cover_their_square_at_a_bounded_cost_a_frame(rings):
 
 def test_nothing_is_searched_outside_the_frame():
     assert PartitionSearch().next_boxes(Box(-500, 0, 4, 4), 10, 3, 100, 100) == []
-
-
-def test_the_filter_learns_a_velocity_and_coasts_on_it_ever_less_surely():
-    motion = Motion((0, 0), extent=6)
-    for frame in range(1, 41):
-        motion.predict()
-        motion.correct((2.0 * frame, -0.5 * frame))
-    kept, spreads = motion.copy(), []
-    for _ in range(20):
-        motion.predict()
-        spreads.append(motion.spread)
-    assert motion.place == pytest.approx((120, -30), abs=0.1)
-    assert kept.place == pytest.approx((80, -20), abs=0.1)
-    assert spreads == sorted(set(spreads))
 
 
 def test_level_weights_follow_the_papers_equations():

@@ -35,7 +35,9 @@ class Format3Reader:
             return None
         record = json.loads(text)
         runs = {
-            run["id"]: self._runs.shared(records.run_from(run, upgraded(self._table(number, run["id"], STEP_OF_FORMAT_3))))
+            run["id"]: self._runs.shared(
+                records.run_from(run, upgraded(self._table(number, run["id"], STEP_OF_FORMAT_3)))
+            )
             for run in record["runs"]
         }
         rows = self._table(number, _ROWS, ROW)

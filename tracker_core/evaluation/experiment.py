@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -148,7 +148,8 @@ class Experiment:
             except WakelineError as error:
                 failures[number] = str(error)
                 continue
-            for trial, (protocol, (_, settings)) in enumerate(product(self.protocols, self.contenders)):
+            for trial, (protocol, (_, given)) in enumerate(product(self.protocols, self.contenders)):
+                settings = replace(given, online=not self.look_ahead)
                 kept = Finished(folder, references, settings, protocol, content) if folder else None
                 runs.append(
                     _Run(number, trial, references, settings.anchored(), protocol, steps[protocol], kept)

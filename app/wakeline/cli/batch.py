@@ -48,7 +48,9 @@ def batch(
     from tracker_core.spreading import Workers
 
     suffix = "." + kind.lower().lstrip(".")
-    job = Batch(dataset, out, settings_for(tracker, profile, weights, online=online), detect, suffix, fps, gsd)
+    job = Batch(
+        dataset, out, settings_for(tracker, profile, weights, online=online), detect, suffix, fps, gsd
+    )
     crew, total = Workers(workers, scheduler), len(job.clips())
     counts: Counter[Status] = Counter()
     with progress_bar("Clips") as progress:

@@ -41,7 +41,8 @@ def evaluate(
         bool, typer.Option("--ablations", help="Also run each tracker without each of its parts.")
     ] = False,
     look_ahead: Annotated[
-        bool, typer.Option("--look-ahead", help="Let later frames revise a box, as published trackers do not.")
+        bool,
+        typer.Option("--look-ahead", help="Let later frames revise a box, as published trackers do not."),
     ] = False,
     only: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="Videos to keep, such as 'ship*'. Repeatable.")
@@ -84,7 +85,9 @@ def evaluate(
     from tracker_core.evaluation.experiment import Experiment
 
     warn_of_unused_gpu(device)
-    experiment = Experiment(contenders, protocols, rules, device, lengths, out and out / "results", crew, look_ahead)
+    experiment = Experiment(
+        contenders, protocols, rules, device, lengths, out and out / "results", crew, look_ahead
+    )
     with progress_bar("Evaluating") as progress, recording_reads() as inputs:
         findings = experiment.run(chosen, progress, download_reporter(progress))
     notes = [f"left out: {cause}" for cause in findings.left_out]

@@ -122,7 +122,9 @@ def tracker_for(tracker: str | None, weights: Path | None) -> str:
     return TRACKERS[0] if tracker is None else tracker
 
 
-def settings_for(tracker: str | None, profile: str, weights: Path | None, *, online: bool = False) -> "Settings":
+def settings_for(
+    tracker: str | None, profile: str, weights: Path | None, *, online: bool = False
+) -> "Settings":
     from tracker_core.tracking.settings import Settings
 
     return Settings(tracker_for(tracker, weights), profile, weights, online=online)

@@ -111,7 +111,7 @@ class SearchParameters:
     hiding_cost: float = 3.5
     emerging_rate: tuple[float, float] = (0.08, 0.04)
     """At which a hidden target comes out: a frame, and a pixel that it travels."""
-    repeating_clutter: float = 0.3
+    repeating_clutter: float = 1.5
     """Peaks in a crop that are part of the ground, and so come again at the same place."""
     standing_speed: float = 0.2
     """Pixels a frame. A slower hypothesis can be mistaken in that way."""
@@ -140,7 +140,8 @@ class SearchParameters:
     """The most that a frame says for and against a rival's being the target. Such errors repeat every frame."""
     traffic: tuple[float, float] = (0.02, 1.0)
     """The least and the most that is assumed of the other movers in a search crop."""
-    mo: float = 2
+    mover_odds: float = 2
+    """Against clutter, from which a measurement counts as a mover."""
     traffic_rate: float = 0.03
     """A frame, at which that number follows what is seen."""
     rival_survival: float = 0.7
@@ -165,6 +166,8 @@ class SearchParameters:
     """Logits below the usual from which a sighting is too poor for a template."""
     template_every: tuple[int, int] = (8, 2)
     """Frames; and the same while the look is changing."""
+    probation: tuple[float, float] = (1.0, 60)
+    """Extents of travel, or else frames, for which a small target must stay clear before a template is used."""
 
     # Doubt.
     wrong_distance: tuple[float, float] = (3.0, 0.15)

@@ -40,6 +40,7 @@ from tracker_core.tracking.search.measurements import (
 from tracker_core.tracking.search.motion import Interval
 from tracker_core.tracking.search.parameters import SEARCH, WEIGHTS, sized
 from tracker_core.tracking.search.rivals import Rivals
+from tracker_core.tracking.search.templates import Look, Templates
 
 _HITS_BEFORE_LEARNING = 3
 _HITS_BEFORE_LOCAL_SEARCH = 2
@@ -91,8 +92,8 @@ class TargetTracker:
         self._boxes = BoxEstimator(
             self.view.frame, box, peak.box, matcher.size_rate, regresses=matcher.regresses
         )
-        self._first_template = self._template = query.template
-        self._first_frame = self._recent_frame = frame.number
+        self._templates = Templates(Look(frame.number, query.template, box.centre))
+        self._is_clear = self._is_urgent = False
         self._last_sweep: tuple[int, float] | None = None
 
         self._hypotheses = Hypotheses(box, SEARCH.hypotheses if settings.hypotheses else 1)
@@ -120,7 +121,6 @@ class TargetTracker:
         """Pass over a frame that repeats the last, or that cannot be read."""
         self._index = frame.number
         self._rings = 0
-        self.wants_template = False
         if frame.is_repeat:
             self._repeats += frame.elapsed
             self._hypotheses.repeat()
@@ -172,9 +172,9 @@ class TargetTracker:
                 covered.append((x, y))
         boxes = [Box.around(place, box.w, box.h) for place in covered[1:]]
         queries = [Query(self.view, self._template, each, sweep=False) for each in boxes]
-        if self._hits < _HITS_BEFORE_LEARNING and self._template is not self._first_template:
+        if self._hits < _HITS_BEFORE_LEARNING and self._template is not self._templates.first.template:
             # The recent template may have been spoilt by the edge of a cover.
-            queries.append(Query(self.view, self._first_template, box, sweep=False))
+            queries.append(Query(self.view, self._templates.first.template, box, sweep=False))
         misses = int(hypotheses.misses[0])
         templates = [self._template]
         if misses and box.extent >= SEARCH.smallest_turning:
@@ -206,11 +206,16 @@ class TargetTracker:
             speed = math.hypot(*hypotheses.states[0, VELOCITY]) + self._spread
             self._rivals.update(evidence.places, evidence.variances, odds, 1 - taken, speed)
             if answers and len(answers[0][1].search) == self._matcher.profile.search_size:
-                is_mover = (self._mover_odds > SEARCH.mo) & [each.query is answers[0][0] for each in measurements] if measurements else np.zeros(0)
+                is_mover = (
+                    (self._mover_odds > SEARCH.mover_odds)
+                    & [each.query is answers[0][0] for each in measurements]
+                    if measurements
+                    else np.zeros(0)
+                )
                 self._rivals.count(float((1 - taken) @ is_mover))
         choice = int(hypotheses.taken[0])
-        self.wants_template = False
         if choice == NO_MEASUREMENT:
+            self._templates.reject()
             self._hits = 0
             self.estimate = Box.around(hypotheses.place(0), self.estimate.w, self.estimate.h)
             if not self._settings.kalman or self._spread > SEARCH.lost_spread * self.estimate.extent:
@@ -228,9 +233,12 @@ class TargetTracker:
 
     def remember(self, recent: Template | None) -> None:
         """`recent` is cut from this frame at `estimate`, if `wants_template` asked for it."""
+        (x, y), (dx, dy) = self.estimate.centre, self.view.offset
+        if self._is_clear:
+            self._templates.confirm(self._index, (x - dx, y - dy), self.estimate.extent)
         if recent is not None:
-            self._template = self._first_template.refreshed(recent)
-            self._recent_frame = self._index
+            self._templates.add(Look(self._index, recent, (x - dx, y - dy)), on_probation=not self._is_urgent)
+        self._is_clear = self.wants_template = False
         if self._is_sampled:
             frame, offset, background = self.view
             window = Window.of(frame, offset, self.estimate, self._matcher.profile)
@@ -316,9 +324,11 @@ class TargetTracker:
             self.appearance.learn(measurement)
         # A confidence that fades while the aligner holds is a turn or a change of light, and not a cover.
         wait = SEARCH.template_every[0 if is_clear and not self._liveliness else 1]
-        is_due = self._hits >= _HITS_BEFORE_LEARNING and abs(self._index - self._recent_frame) >= wait
-        is_outdated = query.template is not self._template
-        self.wants_template = (is_outdated and (is_clear or bool(turn))) or (is_due and (is_clear or self._boxes.is_vouched_for))
+        is_due = self._hits >= _HITS_BEFORE_LEARNING and self._templates.is_due(self._index, wait)
+        is_outdated = bool(turn) or (is_clear and query.template is not self._template)
+        self.wants_template = is_outdated or (is_due and (is_clear or self._boxes.is_vouched_for))
+        self._is_clear = is_clear
+        self._is_urgent = is_outdated or self._boxes.can_align or self._liveliness > 0
 
     def _follow_camera(self, frame: RegisteredFrame) -> Affine:
         """Take the new picture. Returns the ground's motion since the last one, near the target."""
@@ -382,7 +392,7 @@ class TargetTracker:
             covariance=self._covariance,
             looked_at=query.near.centre,
             estimate=self.estimate,
-            template_frame=self._first_frame if query.template is self._first_template else self._recent_frame,
+            template_frame=self._templates.frame_of(query.template),
             rings=self._rings,
             swept=query.sweep,
             sampled=self._is_sampled,
@@ -392,6 +402,10 @@ class TargetTracker:
     def _is_in_reach(self, place: Point) -> bool:
         margin = self.estimate.extent
         return -margin <= place[0] <= self._frame.w + margin and -margin <= place[1] <= self._frame.h + margin
+
+    @property
+    def _template(self) -> Template:
+        return self._templates.current.template
 
     @property
     def _jitter(self) -> float:
