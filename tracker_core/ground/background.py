@@ -19,7 +19,7 @@ from tracker_core.networks.crops import SAMPLING, median
 _RIM = GROUND.surround // 2 + 1
 """Pixels round a region that its band-pass reads."""
 _FEWEST_SAMPLES = 3
-_RENEW_EVERY = 3
+_RENEW_EVERY = 4
 """Samples."""
 _DEVIATIONS_A_MAD = 1.4826
 _MISREGISTRATION_PRIOR = 50.0

@@ -16,7 +16,8 @@ _ATTEMPTS = 3
 _MOST = 0.6
 """The share of the landmarks that settles a frame, without a wider search."""
 _DRIFT_MEMORY = 20
-"""Frames."""
+_SETTLED_AFTER = 6
+"""Measurements."""
 
 
 class Fit(NamedTuple):
@@ -45,16 +46,27 @@ class CameraEstimator:
         self._measurements = 0
         self._attempts = 0
         self._failures = 0
+        self._coasts = 0
+        self._usual_change = 0.0
+        self._previous = frame
         self._renew(frame, _NO_PLACES, _ATTEMPTS)
 
     def advance(self, frame: Frame) -> None:
         self._age += 1
         before = self._from_key
+        self.has_jumped = False
+        change = self._change_to(frame)
+        if self._coasts and change < GROUND.unrest * self._usual_change:
+            self._coasts -= 1
+            self._from_key = translation(*self._drift) @ before
+            self.camera = self._from_key @ self._key_camera
+            return
+        self._coasts = 0
+        self._usual_change += (change - self._usual_change) / min(self._measurements + 1, _DRIFT_MEMORY)
         fit = self._fit(frame, translation(*self._last_shift) @ before)
         self._from_key = translation(*self._drift) @ before if fit is None else fit.matrix
         self.camera = self._from_key @ self._key_camera
         self.is_measured = fit is not None
-        self.has_jumped = False
         if fit is None:
             self._last_shift = self._drift
             # The keyframe is kept for a while, since a flash or a blurred frame soon passes.
@@ -70,6 +82,11 @@ class CameraEstimator:
         if self._age >= GROUND.keyframe_life or is_warped or is_thinned:
             self._renew(frame, fit.inliers, _ATTEMPTS)
 
+    def _change_to(self, frame: Frame) -> float:
+        """How much a few patches of ground differ from the last frame: a cheap sign that the camera moved."""
+        previous, self._previous = self._previous, frame
+        return sum(cv2.norm(previous[part], frame[part], cv2.NORM_L1) for part in self._landmarks.sentinels)
+
     def _note_shift(self, step: Affine) -> None:
         middle = self._whole.centre
         shift = np.subtract(map_point(step, middle), middle)
@@ -78,7 +95,10 @@ class CameraEstimator:
             self._last_shift = self._drift
             return
         self._measurements += 1
-        self._drift = self._drift + (shift - self._drift) / min(self._measurements + 2, _DRIFT_MEMORY)
+        miss = shift - self._drift
+        if self._measurements > _SETTLED_AFTER and math.hypot(*miss) < GROUND.steady:
+            self._coasts = GROUND.coasted_frames
+        self._drift = self._drift + miss / min(self._measurements + 2, _DRIFT_MEMORY)
         self._last_shift = (shift + self._drift) / 2
 
     def _fit(self, frame: Frame, expected: Affine) -> Fit | None:

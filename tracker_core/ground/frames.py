@@ -15,7 +15,7 @@ from tracker_core.media.clip import Clip
 from tracker_core.media.read_ahead import read_ahead
 from tracker_core.media.timing import intervals_of_times
 
-_STRIP_PIXELS = 2**15
+_STRIP_PIXELS = 2**13
 
 
 class RegisteredFrame(NamedTuple):

@@ -13,6 +13,7 @@ from tracker_core.ground.parameters import GROUND
 _SIDE = 24
 """Pixels a side of a landmark's patch."""
 _HALF = _SIDE // 2
+_SENTINELS = 4
 _FLOW_WINDOW = 15, 15
 _FLOW_STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03
 _GOLDEN_STEPS = 0.7549, 0.5698
@@ -30,6 +31,12 @@ class Landmarks(NamedTuple):
         whole = np.rint(places)
         whole = whole[_fits(whole, frame)]
         return cls(whole, _strip(frame, whole) if len(whole) else np.empty((0, _SIDE), np.uint8))
+
+    @property
+    def sentinels(self) -> list[tuple[slice, slice]]:
+        """The rows and columns of a few of the patches."""
+        places = self.places[:: len(self.places) // _SENTINELS + 1].astype(int).tolist()
+        return [(slice(y - _HALF, y + _HALF), slice(x - _HALF, x + _HALF)) for x, y in places]
 
     def find(self, frame: Frame, expected: Affine) -> tuple[Floats, Floats]:
         """The places of the landmarks that show within a few pixels of where a map puts them, and where they

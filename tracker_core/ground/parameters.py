@@ -33,6 +33,11 @@ class GroundParameters:
     """Frames. Errors add up once a keyframe, and not once a frame."""
     greatest_warp: float = 0.02
     """Radians of turn, or the share of zoom, after which the keyframe is renewed."""
+    steady: float = 0.2
+    """Pixels. While measurements land this near the drift's forecast, a few frames can go by the forecast."""
+    coasted_frames: int = 4
+    unrest: float = 1.6
+    """The factor by which the change at a few landmarks must grow to end that at once."""
     search_every: int = 8
     """Frames between searches for landmarks while no ground shows."""
     jump: float = 6
@@ -49,7 +54,7 @@ class GroundParameters:
     """Pixels: the least deviation of its landmarks in any direction."""
     local_clearance: float = 8
     """Pixels between the box and its nearest landmark."""
-    local_every: int = 8
+    local_every: int = 12
     """Frames between measurements of a local correction."""
 
     samples: int = 11

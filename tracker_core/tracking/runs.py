@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tracker_core.geometry import Box
+from tracker_core.tracking.doubt import DOUBT, probability_wrong
 from tracker_core.tracking.results import State, Step, Trace
 from tracker_core.tracking.settings import Settings
 
@@ -32,8 +33,6 @@ STEP = np.dtype(
 STEP_OF_FORMAT_3 = np.dtype(STEP.descr[:-1])
 _DECIDED = ["box", "score", "state", "doubt"]
 NO_BOX: tuple[float, ...] = (np.nan,) * 4
-DOUBTFUL = 0.1
-"""The doubt from which a box is flagged."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,10 @@ class Run:
 
     @cached_property
     def doubtful(self) -> np.ndarray:
-        """For each step, whether to check it: the target may be elsewhere, or its box is only predicted."""
-        return (self.steps["doubt"] >= DOUBTFUL) | (self.steps["state"] == State.PREDICTED)
+        """For each step, whether to check it: the target was not seen, or its box may well be wrong."""
+        is_doubtful = (self.steps["state"] > State.TRACKED) | (probability_wrong(self.steps) >= DOUBT.flagged)
+        is_doubtful[self.finish :] = False
+        return is_doubtful
 
     @cached_property
     def finish(self) -> int:

@@ -18,7 +18,7 @@ from tracker_core.tracking.search.parameters import SEARCH, sized
 _STATES = State.TRACKED, State.PREDICTED, State.LOST, State.LOST
 """By `Visibility`."""
 _DOUBT = 6
-"""After the first six columns of a path, less the velocity, come the score, the visibility and this."""
+"""The last column of a table of decisions, after the place, the size, the score and the visibility."""
 _DOUBT_STEP = 0.02
 """A smaller change is not worth a revision."""
 
@@ -51,9 +51,7 @@ class Decisions:
         is_outside = paths[..., VISIBILITY] == Visibility.OUTSIDE.value
         is_elsewhere = np.where(is_outside[0], ~is_outside, is_elsewhere)
         weights = np.exp(hypotheses.log_weights / SEARCH.temperature)
-        table = np.empty((len(best), _DOUBT + 1))
-        table[:, :2] = best[:, PLACE]
-        table[:, 2:_DOUBT] = best[:, SIZE.start : VISIBILITY + 1]
+        table = _table(best)
         table[:, _DOUBT] = weights @ is_elsewhere / weights.sum()
         is_unseen = best[:, VISIBILITY] != Visibility.SEEN.value
         revisions: tuple[Decision, ...] = ()
@@ -68,6 +66,13 @@ class Decisions:
         self._reported = table
         self._close(hypotheses, is_unseen)
         return latest, revisions
+
+    def accept(self, frame: int, offset: Point, hypotheses: Hypotheses) -> None:
+        """Note a frame that left no doubt, so that it and all before it are final."""
+        self._frames = [*self._frames, frame][-CLAIM_DELAY:]
+        self._offsets = [*self._offsets, offset][-CLAIM_DELAY:]
+        hypotheses.paths = hypotheses.paths[:, -CLAIM_DELAY:]
+        self._reported = _table(hypotheses.paths[0])
 
     def _smooth(self, table: Floats, path: Floats, is_unseen: np.ndarray) -> None:
         """Between two sightings, the mean of the motion model given both: a cubic Hermite spline over the
@@ -105,3 +110,10 @@ class Decisions:
         hypotheses.paths = paths[:, closed:]
         self._reported = self._reported[closed:]
         del self._frames[:closed], self._offsets[:closed]
+
+
+def _table(path: Floats) -> Floats:
+    table = np.zeros((len(path), _DOUBT + 1))
+    table[:, :2] = path[:, PLACE]
+    table[:, 2:_DOUBT] = path[:, SIZE.start : VISIBILITY + 1]
+    return table

@@ -8,6 +8,7 @@ import numpy as np
 
 from tracker_core.geometry import Box, Floats, Point
 from tracker_core.ground.affine import Affine
+from tracker_core.tracking.results import CLAIM_DELAY
 from tracker_core.tracking.search.motion import Filters, Interval
 from tracker_core.tracking.search.parameters import SEARCH, sized
 
@@ -41,6 +42,9 @@ class Evidence(NamedTuple):
     scores: Floats
     area: float
     """Square pixels, to which the odds refer."""
+    object_odds: Floats
+    """That it is an object of any kind, in square pixels."""
+    is_mover: np.ndarray
 
 
 class Hypotheses:
@@ -134,6 +138,20 @@ class Hypotheses:
         self.paths = np.concatenate([self.paths[parents], latest], axis=1)
         self._merge(sized(SEARCH.resolution, box.extent) / 2)
         return taken
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether one hypothesis leads by far, and no earlier frame is in question."""
+        is_alone = len(self.log_weights) == 1 or self.log_weights[1] < -SEARCH.cruising_lead
+        return bool(is_alone) and self.paths.shape[1] <= CLAIM_DELAY + SEARCH.cruising_frames
+
+    def extend_best(self, box: Box, score: float) -> None:
+        """Drop all but the best, and add a sighting to its path but not to its filters."""
+        if len(self.log_weights) > 1:
+            self._keep([0])
+        self.repeat()
+        self.paths[0, -1, PLACE] = box.centre
+        self.paths[0, -1, SIZE.start : VISIBILITY] = box.w, box.h, score
 
     def repeat(self) -> None:
         """Extend every path over a frame that shows nothing new."""

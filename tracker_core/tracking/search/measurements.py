@@ -61,6 +61,7 @@ class AppearanceModel:
         self._logit = min(self.logit(first.peak), _LOGIT_RANGE) - _FIRST_FLATTERY
         self._contrast = first.contrast
         self._sightings = 1
+        self._contrasts = 1
 
     @property
     def faintest_logit(self) -> float:
@@ -82,8 +83,11 @@ class AppearanceModel:
     def is_sure(self, peak: Peak) -> bool:
         return self.logit(peak) >= SEARCH.sure_logit
 
+    def is_typical(self, peak: Peak) -> bool:
+        return self.logit(peak) > self._logit - SEARCH.fading
+
     def is_clear(self, peak: Peak) -> bool:
-        return self.is_sure(peak) and self.logit(peak) > self._logit - SEARCH.fading
+        return self.is_sure(peak) and self.is_typical(peak)
 
     def features(self, measurement: Measurement) -> Features:
         logit = min(max(self.logit(measurement.peak), -_LOGIT_RANGE), _LOGIT_RANGE)
@@ -118,6 +122,8 @@ class AppearanceModel:
         rate = max(1 / self._sightings, SEARCH.usual_rate)
         self._logit += rate * (min(self.logit(measurement.peak), _LOGIT_RANGE) - self._logit)
         if measurement.contrast:
+            self._contrasts += 1
+            rate = max(1 / self._contrasts, SEARCH.usual_contrast_rate)
             pairs = zip(self._contrast or measurement.contrast, measurement.contrast, strict=True)
             self._contrast = Contrast(*(old + rate * (new - old) for old, new in pairs))
 

@@ -125,6 +125,12 @@ class SearchParameters:
     # Where to look.
     contender: float = 0.01
     """The probability of a hypothesis elsewhere that rules out a local search."""
+    cruising_lead: float = 5
+    """By which the best hypothesis must lead for a clear target to be followed by the local search alone."""
+    cruising_frames: int = 8
+    """The most frames running for which it is. The next one weighs all the evidence again."""
+    cruising_travel: float = 0.7
+    """Extents: the furthest that it may go meanwhile."""
     further_crops: int = 2
     """A frame, for hypotheses that the best one's crop does not cover."""
     partition_every: int = 3
@@ -161,7 +167,8 @@ class SearchParameters:
     unknown_sightings: float = 2
     """The usual look counts by half after so many. A first box may be cut off, or half hidden."""
     usual_rate: float = 0.05
-    """A frame, for the usual logit and contrast."""
+    """A sighting, for the usual logit."""
+    usual_contrast_rate: float = 0.1
     fading: float = 2.5
     """Logits below the usual from which a sighting is too poor for a template."""
     template_every: tuple[int, int] = (8, 2)

@@ -80,6 +80,10 @@ class TargetTracker:
         self._liveliness = 0.0
         self._jumps = 0.0, 0.0
         self._repeats = 0.0
+        self._deferred: tuple[Affine, float] | None = None
+        """The camera's motion and the time that the filters have yet to be told of."""
+        self._cruising_frames = 0
+        """For which the local search alone may still decide."""
         self._clock = SamplingClock()
         self._is_sampled = False
 
@@ -121,11 +125,13 @@ class TargetTracker:
         """Pass over a frame that repeats the last, or that cannot be read."""
         self._index = frame.number
         self._rings = 0
+        self._cruising_frames = 0
         if frame.is_repeat:
             self._repeats += frame.elapsed
             self._hypotheses.repeat()
         else:
-            self._predict(IDENTITY, frame.elapsed)
+            self._defer(IDENTITY, frame.elapsed)
+            self._predict()
             self._hypotheses.coast()
             self.estimate = self._prediction
         return self._step(None, may_sample=False)
@@ -134,12 +140,16 @@ class TargetTracker:
         """The query at the best prediction. None if the target is outside the picture."""
         self._index = frame.number
         self._rings = 0
-        self._predict(self._follow_camera(frame), frame.elapsed)
-        if not self._settings.hypotheses or len(self._hypotheses.states) == 1:
-            if not self._is_in_reach(self._prediction.centre):
+        camera_step = self._follow_camera(frame)
+        self._defer(camera_step, frame.elapsed)
+        if self._cruising_frames:
+            vx, vy = (frame.elapsed * self._hypotheses.states[0, VELOCITY]).tolist()
+            place = map_point(camera_step, self.estimate.moved(vx, vy).centre)
+            self._prediction = Box.around(place, self.estimate.w, self.estimate.h)
+        else:
+            self._predict()
+            if not any(self._is_in_reach((x, y)) for x, y, _, _ in self._hypotheses.states.tolist()):
                 return None
-        elif not any(self._is_in_reach((x, y)) for x, y, _, _ in self._hypotheses.states.tolist()):
-            return None
         sweeps = self._settings.multi_scale and self._sweep_is_due()
         if sweeps:
             self._last_sweep = frame.number, self.estimate.extent
@@ -148,6 +158,8 @@ class TargetTracker:
     @property
     def is_steady(self) -> bool:
         """Whether every hypothesis that matters puts the target in the middle of the search crop."""
+        if self._cruising_frames:
+            return True
         if self._hits < _HITS_BEFORE_LOCAL_SEARCH:
             return False
         states = self._hypotheses.states
@@ -163,6 +175,7 @@ class TargetTracker:
 
     def further_queries(self) -> list[Query]:
         """For the other hypotheses; and for a hidden target, its template turned and the partition search."""
+        self._predict()
         hypotheses, box = self._hypotheses, self._prediction
         reach = partition.reach(self._matcher.profile, box)
         covered = [box.centre]
@@ -176,10 +189,9 @@ class TargetTracker:
             # The recent template may have been spoilt by the edge of a cover.
             queries.append(Query(self.view, self._templates.first.template, box, sweep=False))
         misses = int(hypotheses.misses[0])
-        templates = [self._template]
         if misses and box.extent >= SEARCH.smallest_turning:
-            templates.append(self._matcher.turned(self._template, _TURNS[(misses - 1) % len(_TURNS)]))
-            queries.append(Query(self.view, templates[1], box, sweep=False))
+            turned = self._matcher.turned(self._template, _TURNS[(misses - 1) % len(_TURNS)])
+            queries.append(Query(self.view, turned, box, sweep=False))
         if not misses or not self._settings.partition_search:
             return queries
         distance = min(SEARCH.partition_deviations * self._spread, max(self._frame))
@@ -187,32 +199,25 @@ class TargetTracker:
         if not self._rings or (misses > 1 and misses % SEARCH.partition_every):
             return queries
         boxes = self._partition.next_boxes(box, reach, self._rings, int(self._frame.w), int(self._frame.h))
-        return queries + [Query(self.view, look, each, sweep=False) for each in boxes for look in templates]
+        return queries + [Query(self.view, self._template, each, sweep=False) for each in boxes]
 
     def finish(
         self, frame: RegisteredFrame, background: Background | None, answers: list[tuple[Query, Match]]
     ) -> Step:
         """The first answer is that at the best prediction."""
+        if self._cruising_frames and (step := self._cruise(*answers[0])):
+            return step
+        self._predict()
         hypotheses = self._hypotheses
         measurements = self._measure(frame, background, answers)
         score = 0.0
         if answers:
             self.asked = answers[0]
             score = probability(answers[0][1].peak_at(self._prediction.centre).logit)
-        evidence, odds = self.weigh(measurements)
+        evidence = self.weigh(measurements)
         taken = hypotheses.branch(evidence, self.estimate, self._frame, score)
         if self._settings.rivals:
-            # Its neighbours may go either way at its pace, which is unknown at first.
-            speed = math.hypot(*hypotheses.states[0, VELOCITY]) + self._spread
-            self._rivals.update(evidence.places, evidence.variances, odds, 1 - taken, speed)
-            if answers and len(answers[0][1].search) == self._matcher.profile.search_size:
-                is_mover = (
-                    (self._mover_odds > SEARCH.mover_odds)
-                    & [each.query is answers[0][0] for each in measurements]
-                    if measurements
-                    else np.zeros(0)
-                )
-                self._rivals.count(float((1 - taken) @ is_mover))
+            self._follow_rivals(evidence, 1 - taken, measurements)
         choice = int(hypotheses.taken[0])
         if choice == NO_MEASUREMENT:
             self._templates.reject()
@@ -224,6 +229,8 @@ class TargetTracker:
             return self._step(None)
         self._hits += 1
         self._take(measurements[choice], is_settled=taken[choice] > SEARCH.settled)
+        if self._is_clear and self._hits > _HITS_BEFORE_LEARNING and hypotheses.is_decided:
+            self._cruising_frames = self._frames_to_cruise()
         is_same = hypotheses.taken == choice
         hypotheses.paths[is_same, -1, PLACE] = self.estimate.centre
         hypotheses.paths[is_same, -1, SIZE] = self.estimate[2:]
@@ -243,6 +250,27 @@ class TargetTracker:
             frame, offset, background = self.view
             window = Window.of(frame, offset, self.estimate, self._matcher.profile)
             self.view = View(frame, offset, background.plus(window))
+
+    def _frames_to_cruise(self) -> int:
+        if self._liveliness or not self._settings.kalman:
+            return 0
+        speed = math.hypot(*self._hypotheses.states[0, VELOCITY]) + self._spread / SEARCH.cruising_frames
+        return min(int(SEARCH.cruising_travel * self.estimate.extent / speed), SEARCH.cruising_frames)
+
+    def _cruise(self, query: Query, match: Match) -> Step | None:
+        """Take a local search's peak without weighing it, if it is as clear as usual. That is most of the
+        frames of most tracks, at half the cost."""
+        peak = match.inner_peak()
+        if peak is None or not self.appearance.is_clear(peak):
+            return None
+        self._cruising_frames -= 1
+        self._hits += 1
+        self._take(Measurement(self._boxes.placed(peak.box), peak, query, match), is_settled=True)
+        score = probability(peak.logit)
+        self._hypotheses.extend_best(self.estimate, score)
+        self._decisions.accept(self._index, self.view.offset, self._hypotheses)
+        claim = Claim(self.estimate.centre, 1.0, self._hypotheses.paths.item(0, -1, FIRMNESS))
+        return Step(self._index, self.estimate, score, State.TRACKED, self._trace(), claim=claim)
 
     def _measure(
         self, frame: RegisteredFrame, background: Background | None, answers: list[tuple[Query, Match]]
@@ -284,8 +312,8 @@ class TargetTracker:
                 return [start._replace(place=pose.centre, ncc=pose.ncc)]
         return []
 
-    def weigh(self, measurements: list[Measurement]) -> tuple[Evidence, Floats]:
-        """Also the odds that each measurement is an object of any kind, in square pixels."""
+    def weigh(self, measurements: list[Measurement]) -> Evidence:
+        """The likelihood of each measurement as the target, and as anything else."""
         features = [self.appearance.features(each) for each in measurements]
         area = SEARCH.clutter_area * self._matcher.profile.template_side(*self.estimate[2:]) ** 2
         both = np.array(features).reshape(-1, len(self._weights)) @ self._weights + math.log(area)
@@ -300,9 +328,20 @@ class TargetTracker:
         )
         explained = self._rivals.explained(places, variances, odds, own_odds, self._hypotheses.held)
         scores = np.array([probability(each.peak.logit) for each in measurements])
-        movers = np.exp(both).sum(axis=1)
-        self._mover_odds = movers / area
-        return Evidence(places, variances, both[:, 0], explained, self._rivals.numbers, scores, area), odds
+        is_mover = np.exp(both).sum(axis=1) > SEARCH.mover_odds * area
+        return Evidence(
+            places, variances, both[:, 0], explained, self._rivals.numbers, scores, area, odds, is_mover
+        )
+
+    def _follow_rivals(self, evidence: Evidence, free: Floats, measurements: list[Measurement]) -> None:
+        """`free` is the probability that each measurement is not the target."""
+        # Its neighbours may go either way at its pace, which is unknown at first.
+        speed = math.hypot(*self._hypotheses.states[0, VELOCITY]) + self._spread
+        self._rivals.update(evidence.places, evidence.variances, evidence.object_odds, free, speed)
+        query, match = self.asked
+        if len(match.search) == self._matcher.profile.search_size:
+            is_in_crop = np.array([each.query is query for each in measurements], bool)
+            self._rivals.count(float(free @ (evidence.is_mover & is_in_crop)))
 
     def _take(self, measurement: Measurement, *, is_settled: bool) -> None:
         """Fit the box to the best hypothesis's measurement, and learn from it if it is beyond doubt."""
@@ -320,7 +359,7 @@ class TargetTracker:
         else:
             self.estimate = self._boxes.hold(frame, place, self._liveliness)
         is_clear = self.appearance.is_clear(peak)
-        if is_clear or not self.appearance.features(measurement).logit_drop > SEARCH.fading:
+        if self.appearance.is_typical(peak):
             self.appearance.learn(measurement)
         # A confidence that fades while the aligner holds is a turn or a change of light, and not a cover.
         wait = SEARCH.template_every[0 if is_clear and not self._liveliness else 1]
@@ -344,7 +383,19 @@ class TargetTracker:
         self._liveliness = self._shake.observe(smooth, self.estimate)
         return step
 
-    def _predict(self, camera_step: Affine, elapsed: float) -> None:
+    def _defer(self, camera_step: Affine, elapsed: float) -> None:
+        if self._deferred:
+            camera_step = camera_step @ self._deferred[0]
+            elapsed += self._deferred[1]
+        self._deferred = camera_step, elapsed
+
+    def _predict(self) -> None:
+        """Bring the hypotheses and the rivals up to this frame, unless they are."""
+        if self._deferred is None:
+            return
+        camera_step, elapsed = self._deferred
+        self._deferred = None
+        self._cruising_frames = 0
         # Repeated frames may have stood in for missing ones, or the picture may only have paused.
         interval = Interval(elapsed + self._repeats / 2, (self._repeats / 2) ** 2)
         self._repeats = 0
