@@ -133,5 +133,5 @@ def test_the_queue_has_losses_first_then_encounters_then_gaps():
     ]
     tracks = with_encounters({n: Track(n).with_run(run) for n, run in enumerate(runs, 1)}, {})
     queue = review_queue(tracks.values())
-    assert [(doubt.track, doubt.frame) for doubt in queue] == [(4, 90), (2, 60), (3, 60), (1, 46)]
+    assert [(doubt.track, doubt.frame) for doubt in queue] == [(4, 90), (2, 60), (3, 60), (1, 34)]
     assert review_queue([editing.checked(tracks[1], queue[-1].first, queue[-1].last)]) == []

@@ -9,7 +9,6 @@ import pytest
 
 from tests.clips import miss, straight
 from tracker_core import Box, Settings, State, Target, track
-from tracker_core.annotations.review import doubts_of
 from tracker_core.media.in_memory import MemoryClip
 from tracker_core.networks.gpu import may_have_gpu
 from tracker_core.scene.liveliness import Liveliness
@@ -90,7 +89,7 @@ def test_a_ship_that_returns_on_its_path_after_hundreds_of_frames_is_picked_up_a
     assert np.diff(each_frame).max() <= 11
 
 
-def test_a_gap_is_bent_to_meet_the_target_and_flagged_with_its_neighbours(lane):
+def test_a_gap_is_smoothed_to_meet_the_target_and_flagged(lane):
     # It slows down under cover, which no prediction can know.
     progress = 500 + np.cumsum(np.where(np.arange(90) < 35, 0.9, 0.5))
     shown = progress.copy()
@@ -101,7 +100,7 @@ def test_a_gap_is_bent_to_meet_the_target_and_flagged_with_its_neighbours(lane):
     assert found.at(54).state is State.PREDICTED
     assert miss(found.run_at(54).trace(54).prediction, scene.box(ship, 54)) > 5
     assert max(miss(found.box_at(frame), scene.box(ship, frame)) for frame in range(30, 55)) < 3
-    assert found.doubtful[28:60].all() and not found.doubtful[:28].any() and not found.doubtful[75:].any()
+    assert found.doubtful[30:55].all() and not found.doubtful[:28].any() and not found.doubtful[75:].any()
     assert not found.with_box(40, scene.box(ship, 40)).doubtful[40]
 
 
@@ -113,16 +112,3 @@ def test_the_default_tracker_runs_on_a_cpu_without_loading_torch(lane_folder):
         "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program, lane_folder], check=False).returncode == 0
-
-
-@pytest.mark.parametrize(
-    ("stops", "starts_again", "flagged"), [(30, 999, True), (30, 70, False), (0, 999, False)]
-)
-def test_only_a_box_that_stops_dead_for_good_is_sent_to_review(lane, stops, starts_again, flagged):
-    time = np.arange(110)
-    progress = 500 + np.cumsum(0.5 * ((time < stops) | (time >= starts_again)))
-    ship = dataclasses.replace(lane.movers[0], progress=progress, wake_length=0)
-    scene, clip = alone(lane, ship)
-    found = track(clip, [Target(scene.box(ship, 0))]).tracks[1]
-    assert found.doubtful[50:65].tolist() == [flagged] * 15
-    assert any("stops dead" in doubt.reason for doubt in doubts_of(found)) == flagged

@@ -1,4 +1,4 @@
-"""The papers' ablations, and that of our background cue."""
+"""The papers' ablations, and those of our background cue and search."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,6 +6,9 @@ from typing import Any
 from tracker_core.networks.weights import read_weights
 from tracker_core.tracking.loading import weights_file
 from tracker_core.tracking.settings import Contender
+
+_SEARCH_PARTS = "ground_difference", "hypotheses", "rivals"
+"""Exclusion is not among them, since an evaluation tracks each target on its own."""
 
 
 def with_ablations(whole: Contender) -> list[Contender]:
@@ -18,6 +21,7 @@ def with_ablations(whole: Contender) -> list[Contender]:
     removals = {
         part.replace("_", "-"): [part] for part in papers_parts + ["background_cue"] * profile.is_compact
     }
+    removals |= {part.replace("_", "-"): [part] for part in _SEARCH_PARTS}
     if papers_parts:
         removals["paper-parts"] = papers_parts
     contenders = [whole]

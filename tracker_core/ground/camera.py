@@ -96,7 +96,8 @@ class CameraEstimator:
             return
         self._measurements += 1
         miss = shift - self._drift
-        if self._measurements > _SETTLED_AFTER and math.hypot(*miss) < GROUND.steady:
+        warp = np.abs(step[:2, :2] - IDENTITY[:2, :2]).max() * min(max(middle), GROUND.jump_window)
+        if self._measurements > _SETTLED_AFTER and max(math.hypot(*miss), warp) < GROUND.steady:
             self._coasts = GROUND.coasted_frames
         self._drift = self._drift + miss / min(self._measurements + 2, _DRIFT_MEMORY)
         self._last_shift = (shift + self._drift) / 2

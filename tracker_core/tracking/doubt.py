@@ -18,7 +18,9 @@ class DoubtParameters:
     search_doubt: float = 1.87
     """The weight of its square root."""
     unseen_frames: float = 0.52
-    """The weight of the logarithm of 1 plus their number so far."""
+    """The weight of the logarithm of 1 plus their number lately."""
+    lately: int = 40
+    """Frames."""
     confidence: float = -0.3
     """The weight of the network's recent logit, counted up to `highest_logit`."""
     highest_logit: float = 5
@@ -46,10 +48,11 @@ def probability_wrong(steps: np.ndarray) -> Floats:
     scores[0] = scores[1]
     logits = np.minimum(np.log(scores / (1 - scores)), DOUBT.highest_logit)
     speeds = _running_mean(np.hypot(*steps["velocity"].T), DOUBT.speed_rate) + DOUBT.least_speed
+    unseen = np.convolve(steps["state"] > State.TRACKED, np.ones(DOUBT.lately))[: len(steps)]
     log_odds = (
         DOUBT.bias
         + DOUBT.search_doubt * np.sqrt(steps["doubt"].clip(0))
-        + DOUBT.unseen_frames * np.log1p(np.cumsum(steps["state"] > State.TRACKED))
+        + DOUBT.unseen_frames * np.log1p(unseen)
         + DOUBT.confidence * _running_mean(logits, DOUBT.confidence_rate)
         + DOUBT.slowing * (1 - speeds / np.maximum.accumulate(speeds))
     )

@@ -153,6 +153,13 @@ class Hypotheses:
         self.paths[0, -1, PLACE] = box.centre
         self.paths[0, -1, SIZE.start : VISIBILITY] = box.w, box.h, score
 
+    def correct_best(self, place: Point, variance: float) -> None:
+        """Give the filters the last of those sightings."""
+        places, variances = np.array([place]), np.array([variance])
+        self.filters = self.filters.corrected(
+            places, variances, self.filters.densities(places, variances)[..., 0]
+        )
+
     def repeat(self) -> None:
         """Extend every path over a frame that shows nothing new."""
         self.paths = np.concatenate([self.paths, self.paths[:, -1:]], axis=1)

@@ -144,6 +144,8 @@ class SearchParameters:
     """New objects a square pixel and frame, at a traffic of 1."""
     identity_evidence: tuple[float, float] = (0.5, 1.0)
     """The most that a frame says for and against a rival's being the target. Such errors repeat every frame."""
+    rival_density: float = 5e-4
+    """Objects a square pixel, on ground that has not just been searched."""
     traffic: tuple[float, float] = (0.02, 1.0)
     """The least and the most that is assumed of the other movers in a search crop."""
     mover_odds: float = 2

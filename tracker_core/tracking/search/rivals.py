@@ -17,13 +17,15 @@ _LEAST_EXISTENCE = 0.05
 
 
 class Rivals:
-    """Each frame: `predict`, `explained`, then `update`. A rival's uncertainty is the same in all directions."""
+    """Each frame: `predict`, `look`, `explained`, then `update`. A rival's uncertainty is the same in all directions."""
 
     def __init__(self) -> None:
         self._table = np.empty((0, 9))
         self._claims = np.empty((0, 0))
         self._is_known = np.empty(0, bool)
         self._next_number = 1
+        self._was_whole = True
+        self._birth_density = 0.0
         self._crops = 0
         self._movers = 0.0
         self.numbers = np.empty(0, int)
@@ -33,6 +35,13 @@ class Rivals:
     def traffic(self) -> float:
         """Other movers in a search crop, lately. On an empty road, what comes out of a cover is the target."""
         return min(max(self._movers, SEARCH.traffic[0]), SEARCH.traffic[1])
+
+    def look(self, *, is_whole: bool) -> None:
+        """Note whether this frame has a whole search crop. What shows when the search first widens was most
+        likely there all along."""
+        is_first_look = is_whole and not self._was_whole
+        self._birth_density = SEARCH.rival_density if is_first_look else SEARCH.rival_births * self.traffic
+        self._was_whole = is_whole
 
     def count(self, movers: float) -> None:
         """Note how many other movers a whole search crop held."""
@@ -62,7 +71,7 @@ class Rivals:
         table = self._table
         self.numbers = self._next_number + np.arange(len(places))
         self._next_number += len(places)
-        unknown = 1 + SEARCH.rival_births * self.traffic * odds
+        unknown = 1 + self._birth_density * odds
         if not len(table):
             self._claims = np.empty((0, len(places)))
             return unknown[None]
@@ -84,7 +93,7 @@ class Rivals:
         with a deviation of `speed`."""
         if not len(self._table) and free.max(initial=0) < _LEAST_EXISTENCE:
             return
-        births = SEARCH.rival_births * self.traffic * odds
+        births = self._birth_density * odds
         totals = 1 + births + self._claims.sum(axis=0)
         measured = np.zeros((len(places), 9))
         measured[:, _PLACE] = places

@@ -1,6 +1,7 @@
 """The search for one target: where to ask the network, and how its answers extend the hypotheses."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,6 +49,18 @@ _UNSTEADY_SCALE = 0.08
 _TURNS = [math.radians(degrees) for degrees in (30, -30, 60, -60, 30, -30, 90, -90, 45, -45, 135, -135, 180)]
 
 
+class _Passage(NamedTuple):
+    """From one frame to a later one."""
+
+    camera_step: Affine
+    elapsed: float
+
+    def after(self, earlier: "_Passage | None") -> "_Passage":
+        if earlier is None:
+            return self
+        return _Passage(self.camera_step @ earlier.camera_step, self.elapsed + earlier.elapsed)
+
+
 class TargetTracker:
     """Each frame: `begin`; the query's local search if it `is_steady`; unless that `settles` the frame, the
     query in whole and the `further_queries`; `finish` with the answers; then `remember`."""
@@ -80,8 +93,9 @@ class TargetTracker:
         self._liveliness = 0.0
         self._jumps = 0.0, 0.0
         self._repeats = 0.0
-        self._deferred: tuple[Affine, float] | None = None
-        """The camera's motion and the time that the filters have yet to be told of."""
+        self._cruised: _Passage | None = None
+        self._pending: _Passage | None = None
+        """What the filters have yet to be told of: up to the last frame, and from there to this one."""
         self._cruising_frames = 0
         """For which the local search alone may still decide."""
         self._clock = SamplingClock()
@@ -130,7 +144,7 @@ class TargetTracker:
             self._repeats += frame.elapsed
             self._hypotheses.repeat()
         else:
-            self._defer(IDENTITY, frame.elapsed)
+            self._pending = _Passage(IDENTITY, frame.elapsed)
             self._predict()
             self._hypotheses.coast()
             self.estimate = self._prediction
@@ -141,7 +155,7 @@ class TargetTracker:
         self._index = frame.number
         self._rings = 0
         camera_step = self._follow_camera(frame)
-        self._defer(camera_step, frame.elapsed)
+        self._pending = _Passage(camera_step, frame.elapsed)
         if self._cruising_frames:
             vx, vy = (frame.elapsed * self._hypotheses.states[0, VELOCITY]).tolist()
             place = map_point(camera_step, self.estimate.moved(vx, vy).centre)
@@ -214,6 +228,7 @@ class TargetTracker:
         if answers:
             self.asked = answers[0]
             score = probability(answers[0][1].peak_at(self._prediction.centre).logit)
+        self._rivals.look(is_whole=self._is_whole)
         evidence = self.weigh(measurements)
         taken = hypotheses.branch(evidence, self.estimate, self._frame, score)
         if self._settings.rivals:
@@ -263,6 +278,8 @@ class TargetTracker:
         peak = match.inner_peak()
         if peak is None or not self.appearance.is_clear(peak):
             return None
+        assert self._pending
+        self._cruised = self._pending.after(self._cruised)
         self._cruising_frames -= 1
         self._hits += 1
         self._take(Measurement(self._boxes.placed(peak.box), peak, query, match), is_settled=True)
@@ -338,8 +355,8 @@ class TargetTracker:
         # Its neighbours may go either way at its pace, which is unknown at first.
         speed = math.hypot(*self._hypotheses.states[0, VELOCITY]) + self._spread
         self._rivals.update(evidence.places, evidence.variances, evidence.object_odds, free, speed)
-        query, match = self.asked
-        if len(match.search) == self._matcher.profile.search_size:
+        if self._is_whole:
+            query = self.asked[0]
             is_in_crop = np.array([each.query is query for each in measurements], bool)
             self._rivals.count(float(free @ (evidence.is_mover & is_in_crop)))
 
@@ -383,29 +400,28 @@ class TargetTracker:
         self._liveliness = self._shake.observe(smooth, self.estimate)
         return step
 
-    def _defer(self, camera_step: Affine, elapsed: float) -> None:
-        if self._deferred:
-            camera_step = camera_step @ self._deferred[0]
-            elapsed += self._deferred[1]
-        self._deferred = camera_step, elapsed
-
     def _predict(self) -> None:
         """Bring the hypotheses and the rivals up to this frame, unless they are."""
-        if self._deferred is None:
+        if self._pending is None:
             return
-        camera_step, elapsed = self._deferred
-        self._deferred = None
-        self._cruising_frames = 0
-        # Repeated frames may have stood in for missing ones, or the picture may only have paused.
-        interval = Interval(elapsed + self._repeats / 2, (self._repeats / 2) ** 2)
-        self._repeats = 0
         hypotheses, extent = self._hypotheses, self.estimate.extent
+        if self._cruised:
+            self._advance(self._cruised, 0)
+            hypotheses.correct_best(self.estimate.centre, self._jitter**2)
         if not self._settings.kalman:
             hypotheses.forget_motion(extent)
-        hypotheses.predict(camera_step, interval, extent)
-        self._rivals.predict(camera_step, interval.mean)
+        self._advance(self._pending, self._repeats)
+        self._pending = self._cruised = None
+        self._cruising_frames = 0
+        self._repeats = 0
         self._covariance = hypotheses.filters.covariance(0, self._jitter)
         self._prediction = Box.around(hypotheses.place(0), self.estimate.w, self.estimate.h)
+
+    def _advance(self, passage: _Passage, repeats: float) -> None:
+        # Repeated frames may have stood in for missing ones, or the picture may only have paused.
+        interval = Interval(passage.elapsed + repeats / 2, (repeats / 2) ** 2)
+        self._hypotheses.predict(passage.camera_step, interval, self.estimate.extent)
+        self._rivals.predict(passage.camera_step, interval.mean)
 
     def _difference(
         self, frame: RegisteredFrame, background: Background | None, match: Match
@@ -453,6 +469,11 @@ class TargetTracker:
     def _is_in_reach(self, place: Point) -> bool:
         margin = self.estimate.extent
         return -margin <= place[0] <= self._frame.w + margin and -margin <= place[1] <= self._frame.h + margin
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether the latest answer covers a whole search crop."""
+        return len(self.asked[1].search) == self._matcher.profile.search_size
 
     @property
     def _template(self) -> Template:
