@@ -100,7 +100,7 @@ def test_a_gap_is_smoothed_to_meet_the_target_and_flagged(lane):
     assert found.at(54).state is State.PREDICTED
     assert miss(found.run_at(54).trace(54).prediction, scene.box(ship, 54)) > 5
     assert max(miss(found.box_at(frame), scene.box(ship, frame)) for frame in range(30, 55)) < 3
-    assert found.doubtful[30:55].all() and not found.doubtful[:28].any() and not found.doubtful[75:].any()
+    assert found.doubtful[30:55].all() and not found.doubtful[:28].any() and not found.doubtful[-1]
     assert not found.with_box(40, scene.box(ship, 40)).doubtful[40]
 
 

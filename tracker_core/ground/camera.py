@@ -48,6 +48,7 @@ class CameraEstimator:
         self._failures = 0
         self._coasts = 0
         self._usual_change = 0.0
+        self._usual_miss = 0.0
         self._previous = frame
         self._renew(frame, _NO_PLACES, _ATTEMPTS)
 
@@ -97,7 +98,13 @@ class CameraEstimator:
         self._measurements += 1
         miss = shift - self._drift
         warp = np.abs(step[:2, :2] - IDENTITY[:2, :2]).max() * min(max(middle), GROUND.jump_window)
-        if self._measurements > _SETTLED_AFTER and max(math.hypot(*miss), warp) < GROUND.steady:
+        self._usual_miss += (max(math.hypot(*miss), warp) - self._usual_miss) / min(
+            self._measurements, _SETTLED_AFTER
+        )
+        if (
+            self._measurements > _SETTLED_AFTER
+            and max(self._usual_miss, math.hypot(*miss) / 2) < GROUND.steady
+        ):
             self._coasts = GROUND.coasted_frames
         self._drift = self._drift + miss / min(self._measurements + 2, _DRIFT_MEMORY)
         self._last_shift = (shift + self._drift) / 2

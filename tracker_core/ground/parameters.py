@@ -33,8 +33,8 @@ class GroundParameters:
     """Frames. Errors add up once a keyframe, and not once a frame."""
     greatest_warp: float = 0.02
     """Radians of turn, or the share of zoom, after which the keyframe is renewed."""
-    steady: float = 0.2
-    """Pixels. While measurements land this near the drift's forecast, a few frames can go by the forecast."""
+    steady: float = 0.15
+    """Pixels. While measurements usually land this near the drift's forecast, a few frames go by it."""
     coasted_frames: int = 4
     unrest: float = 1.6
     """The factor by which the change at a few landmarks must grow to end that at once."""

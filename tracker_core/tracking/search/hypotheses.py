@@ -97,9 +97,10 @@ class Hypotheses:
         speeds = self.filters.speeds()
         fits = densities.sum(axis=1)
         # Clutter that is part of the ground comes again on every frame, just where a standing target would be.
-        repeating = (
-            SEARCH.repeating_clutter * evidence.area * np.exp(-np.square(speeds / SEARCH.standing_speed))
-        )
+        # With no difference from the ground to go by, so may a cloud or a wake, at any speed.
+        is_small = box.extent <= SEARCH.largest_for_ground
+        standing = np.exp(-np.square(speeds / SEARCH.standing_speed)) if is_small else np.ones(len(speeds))
+        repeating = SEARCH.repeating_clutter * evidence.area * standing
         # A cover is so many pixels long, so a faster target is out of it sooner.
         leaving = SEARCH.emerging_rate[0] + SEARCH.emerging_rate[1] * speeds
         gains = np.empty((len(is_hidden), count + 1))

@@ -136,6 +136,8 @@ class SearchParameters:
     partition_every: int = 3
     """Frames, once a loss has lasted."""
     partition_deviations: float = 4
+    turning_cost: float = 3
+    """Logits by which a turned template must beat the others on the same object."""
     smallest_turning: float = 12
     """Pixels of extent. A smaller target looks much the same whichever way it points."""
 

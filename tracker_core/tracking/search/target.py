@@ -244,6 +244,9 @@ class TargetTracker:
             return self._step(None)
         self._hits += 1
         self._take(measurements[choice], is_settled=taken[choice] > SEARCH.settled)
+        if not self.appearance.is_typical(measurements[choice].peak) and not measurements[choice].ncc:
+            # A weak peak is a poor guide to the place, so the prediction has its say.
+            self.estimate = Box.around(hypotheses.place(0), self.estimate.w, self.estimate.h)
         if self._is_clear and self._hits > _HITS_BEFORE_LEARNING and hypotheses.is_decided:
             self._cruising_frames = self._frames_to_cruise()
         is_same = hypotheses.taken == choice
@@ -308,7 +311,9 @@ class TargetTracker:
                     moving.append(
                         Measurement(place, peak, query, match, Contrast.at(difference, place, extent))
                     )
-        confident.sort(key=lambda each: -each.peak.logit)
+        confident.sort(
+            key=lambda each: SEARCH.turning_cost * bool(each.query.template.turn) - each.peak.logit
+        )
         faint.sort(key=lambda each: -each.peak.logit)
         found = confident + moving + faint
         if (
