@@ -3,8 +3,8 @@
     python -m benchmarks.robustness.calibration [TRACKER...]
 
 The search runs as it stands, but always on whole crops. Each measurement in the crop at its prediction is
-labelled by the truth, and a multinomial logistic regression gives the log-odds, against clutter, that it is the
-target and that it is another mover.
+labelled by the truth, and a multinomial logistic regression gives the log-odds, against clutter, that it is
+the target and that it is another mover.
 """
 
 import math

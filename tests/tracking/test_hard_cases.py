@@ -15,7 +15,7 @@ from tracker_core.scene.liveliness import Liveliness
 from tracker_core.tracking.loading import load_matcher
 from tracker_core.tracking.matching.matches import probability
 from tracker_core.tracking.replay import Replay
-from tracker_core.tracking.search.aligner import TemplateAligner, Pose
+from tracker_core.tracking.search.aligner import Pose, TemplateAligner
 from tracker_core.tracking.settings import TRACKERS
 from tracker_core.training.renderer import sprites
 from tracker_core.training.renderer.routes import Route

@@ -22,7 +22,7 @@ def car(place):
 
 
 def film(cars, shifts=None):
-    """`cars` has, for each frame, the places of those that show. They drive on a road through rough ground."""
+    """`cars` has, for each frame, the places of those that show. A road runs through rough ground."""
     rng = np.random.default_rng(0)
     land = 110 + 90 * cv2.GaussianBlur(rng.normal(0, 1, (260, 400)), (0, 0), 1.5)
     land[75:125] = 80
@@ -113,15 +113,12 @@ def test_a_hidden_car_does_not_take_its_neighbour(overtaken):
     assert {first.at(frame).state for frame in range(23, 39)} == {State.PREDICTED}
 
 
-def test_two_tracks_end_on_one_car_only_without_exclusion(overtaken):
+@pytest.mark.parametrize("switch", ["rivals", "exclusion"])
+def test_without_rivals_or_exclusion_two_tracks_end_on_one_car(overtaken, switch):
     clip, hidden, passing = overtaken
-
-    def shared_frames(**switches):
-        targets = [Target(car(hidden[0])), Target(car(passing[0]))]
-        first, second = track(clip, targets, Settings(rivals=False, **switches)).tracks.values()
-        return sum(miss(one.box, other.box) < 1 for one, other in zip(first, second, strict=False))
-
-    assert shared_frames() < 5 < shared_frames(exclusion=False)
+    targets = [Target(car(hidden[0])), Target(car(passing[0]))]
+    first, second = track(clip, targets, Settings(**{switch: False})).tracks.values()
+    assert miss(first.box_at(69), second.box_at(69)) < 1
 
 
 def test_tracks_that_begin_on_one_car_all_keep_it(overtaken):
@@ -131,11 +128,12 @@ def test_tracks_that_begin_on_one_car_all_keep_it(overtaken):
 
 
 def test_online_no_box_is_revised_or_rests_on_a_later_frame(overtaken):
-    clip, hidden, _ = overtaken
+    clip, hidden, passing = overtaken
 
     def steps(last, online):
         matcher = load_matcher(Settings(online=online), "cpu")
-        return [result.steps[0] for result in Engine(clip, [Target(car(hidden[0]), 0, last)], matcher).run()]
+        targets = [Target(car(places[0]), 0, last) for places in (hidden, passing)]
+        return [result.steps[0] for result in Engine(clip, targets, matcher).run()]
 
     whole = steps(69, online=True)
     assert whole[:31] == steps(30, online=True)

@@ -178,13 +178,10 @@ def test_a_box_is_rotated_by_its_knob_resized_along_itself_and_tracked_so(at_lan
     assert at_lane.tracks[1].at(80).rotated.angle == pytest.approx(np.degrees(0.2), abs=2)
 
 
-def test_the_queue_leads_to_the_exit_and_then_to_the_bridge(tracked):
+def test_the_queue_leads_to_the_bridge_and_not_to_a_ship_that_has_left(tracked):
     bench = tracked.bench
     tracked.press("Right")
     tracked.wait_for_frame(bench.viewer.frame)
-    assert bench.viewer.track.id == 4 and "not found again" in tracked.window.status.currentMessage()
-    tracked.press("O")
-    tracked.press("Right")
     assert bench.viewer.track.id == 2 and 55 < bench.viewer.frame < 85
     assert bench.canvas.viewport.centre == pytest.approx(bench.viewer.track.box_at(bench.viewer.frame).centre)
     sheet = bench.review.sheet

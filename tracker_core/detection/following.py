@@ -13,9 +13,9 @@ import numpy as np
 from tracker_core.detection.first_box import box_in_clutter, outline_of
 from tracker_core.detection.seeds import Seed
 from tracker_core.geometry import Box, Floats, Frame, centres
-from tracker_core.media.clip import Clip
 from tracker_core.ground.background import Background
 from tracker_core.ground.frames import RegisteredFrame
+from tracker_core.media.clip import Clip
 from tracker_core.tracking.matching.matcher import Matcher
 from tracker_core.tracking.results import State, Step
 from tracker_core.tracking.runs import Recording

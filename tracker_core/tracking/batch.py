@@ -14,7 +14,7 @@ from tracker_core.tracking.search.target import TargetTracker
 
 
 class TrackerBatch:
-    """Each kind of query goes to the network in one batch. Targets know of each other only by their claims."""
+    """Each kind of query goes to the network in one batch. Targets meet only through claims."""
 
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher

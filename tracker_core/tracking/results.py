@@ -58,7 +58,7 @@ class Decision(NamedTuple):
     """The network's confidence there."""
     state: State
     doubt: float
-    """The probability that the target is elsewhere. With no box, a low one says that it has left the picture."""
+    """The weight of the hypotheses that lie elsewhere. With no box, a low one means that it has left."""
 
 
 class Claim(NamedTuple):

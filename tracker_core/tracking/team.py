@@ -192,7 +192,7 @@ def grounded(
 
 
 def _news(background: Background | None, sent: Background | None) -> list[RegisteredFrame] | None:
-    """A background's samples for a helper, with a picture only for those that it lacks. None if it has all."""
+    """A background's samples for a helper, with only the pictures that it lacks. None if it has all."""
     if background is sent:
         return None
     known = {sample.number for sample in sent.samples} if sent else set()

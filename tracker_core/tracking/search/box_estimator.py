@@ -16,8 +16,8 @@ _SMALLEST_EXTENT = 15
 _HOLDS, _VOUCHES, _UNCHANGED = 0.6, 0.88, 0.92
 """Correlations: for the aligner to keep the box's size, to be a sighting by itself, and to learn nothing."""
 _TRUSTED, _LIVELY_TRUST = (0.82, 0.93), 0.25
-"""Correlations from no say in the box's place to all of it, and how much lower they are under a lively camera.
-Trusted sooner, a stretch of wake or of road passes for the target."""
+"""Correlations from no say in the box's place to all of it, and how much lower they are under a lively
+camera. Trusted sooner, a stretch of wake or of road passes for the target."""
 _AGREEMENT = 0.3
 """How far the aligner may be from the network's answer, as a share of the box's longer side."""
 _HEEDED_PLACE = 0.5

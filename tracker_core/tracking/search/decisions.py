@@ -30,7 +30,7 @@ class Decisions:
         self._revises = revises
         self._frames = [frame]
         self._offsets: list[Point] = [(0.0, 0.0)]
-        self._reported = np.zeros((1, _DOUBT + 1))
+        self._reported: Floats = np.zeros((1, _DOUBT + 1))
         self._first = frame
 
     def frame_ago(self, steps: int) -> int | None:

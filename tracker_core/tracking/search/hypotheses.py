@@ -78,6 +78,15 @@ class Hypotheses:
         self._keep([0])
         self.filters = Filters.at(self.place(0), extent)
 
+    def close_if_left(self, frame: Box) -> bool:
+        """Whether the target has left the picture. If so no other hypothesis is kept, since in time any would
+        find a look-alike. It is looked for again only if its prediction returns, as when the camera does."""
+        x, y = self.place(0)
+        has_left = self.misses[0] >= SEARCH.leaving_frames and not (0 <= x <= frame.w and 0 <= y <= frame.h)
+        if has_left and len(self.misses) > 1:
+            self._keep([0])
+        return bool(has_left)
+
     def place(self, row: int) -> Point:
         x, y = self.states[row, PLACE].tolist()
         return x, y
@@ -96,7 +105,7 @@ class Hypotheses:
         is_outside = margins.min(axis=1) < 0
         speeds = self.filters.speeds()
         fits = densities.sum(axis=1)
-        # Clutter that is part of the ground comes again on every frame, just where a standing target would be.
+        # Clutter that is part of the ground comes again on every frame, where a standing target would be.
         # With no difference from the ground to go by, so may a cloud or a wake, at any speed.
         is_small = box.extent <= SEARCH.largest_for_ground
         standing = np.exp(-np.square(speeds / SEARCH.standing_speed)) if is_small else np.ones(len(speeds))
@@ -106,8 +115,6 @@ class Hypotheses:
         gains = np.empty((len(is_hidden), count + 1))
         gains[:, :count] = np.log(fits / (evidence.explained + repeating[:, None] * fits)) + evidence.log_odds
         gains[:, :count] += (is_hidden * np.log(-np.expm1(-leaving)))[:, None]
-        # What has left the picture comes back only if its prediction does.
-        gains[is_hidden & (margins.min(axis=1) < -box.extent), :count] = -np.inf
         gains[:, count] = np.where(is_outside, 0, np.where(is_hidden, -leaving, -SEARCH.hiding_cost))
         scores = (gains + self.log_weights[:, None]).ravel()
         order = np.argsort(-scores, kind="stable")[: 2 * self._most]
@@ -124,7 +131,7 @@ class Hypotheses:
         self.misses = np.where(is_seen, 0, self.misses[parents] + 1)
         self.taken = np.where(is_seen, choices, NO_MEASUREMENT)
         self.held = np.where(is_seen, np.append(evidence.objects, 0)[choices], self.held[parents])
-        taken = np.bincount(choices, self.probabilities, count + 1)[:count]
+        taken = np.bincount(choices, self.probabilities, count + 1)[:count].astype(float)
 
         latest = np.empty((len(order), 1, self.paths.shape[2]))
         latest[:, 0, PLACE] = np.where(is_seen[:, None], places, self.states[:, PLACE])

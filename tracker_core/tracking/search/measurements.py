@@ -70,7 +70,7 @@ class AppearanceModel:
 
     @property
     def polarity(self) -> int:
-        """1 for a target that is brighter than the ground, -1 for a darker one, and 0 while that is unknown."""
+        """1 for a target that is brighter than the ground, -1 for a darker one, and 0 if unknown."""
         if self._contrast is None:
             return 0
         brighter, darker, brightness, noise = self._contrast

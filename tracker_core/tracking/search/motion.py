@@ -114,7 +114,7 @@ class Filters(NamedTuple):
         return Filters(weights, means, covariances)
 
     def densities(self, places: Floats, variances: Floats) -> Floats:
-        """Of measurements, times the mode's probability: (hypotheses, modes, measurements), a square pixel."""
+        """A square pixel, times the mode's probability: (hypotheses, modes, measurements)."""
         xx = self.covariances[..., 0, 0, None] + variances
         yy = self.covariances[..., 1, 1, None] + variances
         xy = self.covariances[..., 0, 1, None]

@@ -48,7 +48,7 @@ WEIGHTS = {
         other=Features(-2.71, 1.16, 0.51, 2.39, 0.1, 0.3, -2.14, 0.38, 0.5),
     ),
 }
-"""From `python -m benchmarks.robustness.calibration`."""
+"""Fitted by `python -m benchmarks.robustness.calibration`."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,8 @@ class SearchParameters:
     """Pixels a frame, and a share of the speed. Hypotheses at one place merge if they differ by less."""
     look_ahead: int = 120
     """Frames for which a decision can be revised."""
+    leaving_frames: int = 4
+    """Unseen, after which a target that is predicted outside the picture has left."""
     lost_spread: float = 3
     """Extents. A prediction with a larger deviation is no longer worth a box."""
 
@@ -145,7 +147,7 @@ class SearchParameters:
     rival_births: float = 1e-4
     """New objects a square pixel and frame, at a traffic of 1."""
     identity_evidence: tuple[float, float] = (0.5, 1.0)
-    """The most that a frame says for and against a rival's being the target. Such errors repeat every frame."""
+    """The most that a frame says for and against a rival's being the target. Such errors repeat."""
     rival_density: float = 5e-4
     """Objects a square pixel, on ground that has not just been searched."""
     traffic: tuple[float, float] = (0.02, 1.0)
@@ -178,7 +180,7 @@ class SearchParameters:
     template_every: tuple[int, int] = (8, 2)
     """Frames; and the same while the look is changing."""
     probation: tuple[float, float] = (1.0, 60)
-    """Extents of travel, or else frames, for which a small target must stay clear before a template is used."""
+    """Extents of travel, or else frames, for which a small target must stay clear to confirm a template."""
 
     # Doubt.
     wrong_distance: tuple[float, float] = (3.0, 0.15)

@@ -17,7 +17,7 @@ _LEAST_EXISTENCE = 0.05
 
 
 class Rivals:
-    """Each frame: `predict`, `look`, `explained`, then `update`. A rival's uncertainty is the same in all directions."""
+    """Each frame: `predict`, `look`, `explained`, then `update`. Uncertainties are circles."""
 
     def __init__(self) -> None:
         self._table = np.empty((0, 9))
@@ -33,7 +33,7 @@ class Rivals:
 
     @property
     def traffic(self) -> float:
-        """Other movers in a search crop, lately. On an empty road, what comes out of a cover is the target."""
+        """Other movers in a search crop, lately. On an empty road, what leaves a cover is the target."""
         return min(max(self._movers, SEARCH.traffic[0]), SEARCH.traffic[1])
 
     def look(self, *, is_whole: bool) -> None:
@@ -65,9 +65,8 @@ class Rivals:
         self, places: Floats, variances: Floats, odds: Floats, own_odds: Floats, held: np.ndarray
     ) -> Floats:
         """For each hypothesis and measurement, the likelihood that it is clutter or another object, over that
-        of clutter alone. `odds` are those of being an object, in square pixels. `own_odds` take their place for a hypothesis on the rival
-        that it holds. `held` is the number of the
-        object that each hypothesis took last."""
+        of clutter alone. `odds` are those of being an object, in square pixels. `held` is the number of the
+        object that each hypothesis took last, and on that rival `own_odds` apply instead."""
         table = self._table
         self.numbers = self._next_number + np.arange(len(places))
         self._next_number += len(places)
@@ -89,8 +88,8 @@ class Rivals:
         return unknown + ~is_same @ self._claims + is_same @ (fits / (1 + elsewhere)) * (own_odds / odds)
 
     def update(self, places: Floats, variances: Floats, odds: Floats, free: Floats, speed: float) -> None:
-        """`free` is the probability that each measurement is not the target. A new rival's velocity is unknown,
-        with a deviation of `speed`."""
+        """`free` is the probability that each measurement is not the target. A new rival's velocity is
+        unknown, with a deviation of `speed`."""
         if not len(self._table) and free.max(initial=0) < _LEAST_EXISTENCE:
             return
         births = self._birth_density * odds

@@ -162,7 +162,7 @@ class TargetTracker:
             self._prediction = Box.around(place, self.estimate.w, self.estimate.h)
         else:
             self._predict()
-            if not any(self._is_in_reach((x, y)) for x, y, _, _ in self._hypotheses.states.tolist()):
+            if self._hypotheses.close_if_left(self._frame):
                 return None
         sweeps = self._settings.multi_scale and self._sweep_is_due()
         if sweeps:
@@ -296,7 +296,9 @@ class TargetTracker:
         self, frame: RegisteredFrame, background: Background | None, answers: list[tuple[Query, Match]]
     ) -> list[Measurement]:
         """The peaks of the network and of the difference from the ground, one for each object."""
-        confident, moving, faint = [], [], []
+        confident: list[Measurement] = []
+        moving: list[Measurement] = []
+        faint: list[Measurement] = []
         extent = self.estimate.extent
         for query, match in answers:
             difference = self._difference(frame, background, match)
