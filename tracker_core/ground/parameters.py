@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class GroundParameters:
-    cells: int = 36
+    cells: int = 30
     """A frame is divided into about this many cells, and each may hold one landmark."""
     enough_landmarks: int = 20
     """With fewer, as where most of the frame is water, finer cells are tried."""
@@ -29,13 +29,13 @@ class GroundParameters:
     """Pixels by which a landmark may miss the map and still help to fit it."""
     stiffness: float = 600
     """Square pixels: the ridge that holds the map to a shift in directions that the landmarks do not span."""
-    keyframe_life: int = 48
+    keyframe_life: int = 96
     """Frames. Errors add up once a keyframe, and not once a frame."""
     greatest_warp: float = 0.02
     """Radians of turn, or the share of zoom, after which the keyframe is renewed."""
     steady: float = 0.15
     """Pixels. While measurements usually land this near the drift's forecast, a few frames go by it."""
-    coasted_frames: int = 4
+    coasted_frames: int = 6
     unrest: float = 1.6
     """The factor by which the change at a few landmarks must grow to end that at once."""
     search_every: int = 8

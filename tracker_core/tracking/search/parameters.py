@@ -127,7 +127,7 @@ class SearchParameters:
     # Where to look.
     contender: float = 0.01
     """The probability of a hypothesis elsewhere that rules out a local search."""
-    cruising_lead: float = 5
+    cruising_lead: float = 4
     """By which the best hypothesis must lead for a clear target to be followed by the local search alone."""
     cruising_frames: int = 8
     """The most frames running for which it is. The next one weighs all the evidence again."""
