@@ -84,6 +84,9 @@ def test_ablations_switch_each_part_off(short_set, capsys):
                 "-no-kalman",
                 "-no-partition-search",
                 "-no-background-cue",
+                "-no-ground-difference",
+                "-no-hypotheses",
+                "-no-rivals",
                 "-no-paper-parts",
             )
         ),
@@ -94,6 +97,9 @@ def test_ablations_switch_each_part_off(short_set, capsys):
                 "-no-channel-attention",
                 "-no-level-fusion",
                 "-no-background-cue",
+                "-no-ground-difference",
+                "-no-hypotheses",
+                "-no-rivals",
                 "-no-paper-parts",
             )
         ),

@@ -59,7 +59,7 @@ def test_an_aircraft_that_turns_while_hidden_is_found_and_its_maps_can_be_had_ag
     sprite = sprites.aircraft(np.random.default_rng(0), 34, np.full(3, 235.0))
     aircraft = Mover("aircraft", sprite, Route.steered((160, 55), 0.2, bend), progress)
     scene, clip = alone(lane, aircraft)
-    found = track(clip, [Target(scene.box(aircraft, 0))], Settings(tracker)).tracks[1]
+    found = track(clip, [Target(scene.box(aircraft, 0))], Settings(tracker, online=True)).tracks[1]
     assert all(
         m.state is State.TRACKED and miss(m.box, scene.box(aircraft, m.frame)) < 4 for m in list(found)[64:]
     )

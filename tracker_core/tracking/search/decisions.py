@@ -1,5 +1,7 @@
 """From the hypotheses to boxes: the best path, its doubt, and what has changed since it was last reported."""
 
+import math
+
 import numpy as np
 
 from tracker_core.geometry import Box, Floats, Point, true_stretches
@@ -81,6 +83,8 @@ class Decisions:
         for start, stop in true_stretches(is_unseen):
             if start == 0 or stop == len(path):
                 continue
+            if math.hypot(*path[stop, VELOCITY]) < SEARCH.emerging_speed:
+                stop = min(stop + SEARCH.emerging_frames, len(path) - 1)
             ends = [start - 1, stop]
             first, last = path[ends, PLACE] - offsets[ends]
             leaving, arriving = path[ends, VELOCITY] * (stop - start + 1)

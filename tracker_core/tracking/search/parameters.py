@@ -119,6 +119,10 @@ class SearchParameters:
     """Pixels a frame, and a share of the speed. Hypotheses at one place merge if they differ by less."""
     look_ahead: int = 120
     """Frames for which a decision can be revised."""
+    emerging_frames: int = 2
+    """Sightings after a gap that are smoothed with it, since they show only the target's front."""
+    emerging_speed: float = 2
+    """Pixels a frame. A faster target is out of its cover at once."""
     leaving_frames: int = 4
     """Unseen, after which a target that is predicted outside the picture has left."""
     lost_spread: float = 3
@@ -137,7 +141,8 @@ class SearchParameters:
     """A frame, for hypotheses that the best one's crop does not cover."""
     partition_every: int = 3
     """Frames, once a loss has lasted."""
-    partition_deviations: float = 4
+    partition_deviations: float = 8
+    """Of the likeliest modes. The livelier ones reach much further."""
     turning_cost: float = 3
     """Logits by which a turned template must beat the others on the same object."""
     smallest_turning: float = 12
