@@ -10,6 +10,7 @@ from tests.annotations.samples import BOX, OTHER, run_over
 from tracker_core import Box, Settings, State, Target, WakelineError
 from tracker_core.annotations import editing, repair
 from tracker_core.annotations.interpolation import interpolated
+from tracker_core.annotations.retracking import has_left
 from tracker_core.annotations.review import review_queue, with_encounters
 from tracker_core.annotations.rows import new_rows
 from tracker_core.annotations.track import Track
@@ -122,6 +123,13 @@ def test_a_repair_finds_where_a_confident_run_slid_off():
     mended = repair.repaired(track, [forward, run_along(range(100, -1, -1), along(5))])
     assert max(abs(mark.box.centre[1] - 5) for mark in mended) < 2.5
     assert not mended.doubtful.any()
+
+
+def test_a_track_that_goes_over_the_edge_has_left_only_in_that_direction():
+    track = Track(1).with_run(run_along(range(80), lambda frame: (20 + frame, 50)))
+    assert has_left(track, (100, 100), backward=False)
+    assert not has_left(track, (100, 100), backward=True)
+    assert not has_left(track, (200, 100), backward=False)
 
 
 def test_the_queue_has_losses_first_then_encounters_then_gaps():

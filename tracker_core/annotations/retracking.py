@@ -1,8 +1,23 @@
 """Which stretches of a track a press of "Track" covers."""
 
-from tracker_core.annotations.rows import is_seen
+import numpy as np
+
+from tracker_core.annotations.rows import is_pinned, is_seen
 from tracker_core.annotations.track import Track
+from tracker_core.geometry import centres
 from tracker_core.tracking.settings import Target
+
+_HEADING_FRAMES = 10
+
+
+def has_left(track: Track, size: tuple[int, int], *, backward: bool) -> bool:
+    """Whether a track ends, in that direction of time, by going over the edge of a picture of this size."""
+    rows = track.rows[is_seen(track.rows)][:: -1 if backward else 1][-_HEADING_FRAMES:]
+    if len(rows) < 2 or is_pinned(rows)[-1]:
+        return False
+    places = centres(rows["box"][[0, -1]])
+    before, last = np.minimum(places, size - places)
+    return bool(((last < rows["box"][-1, 2:] / 2) & (last < before)).any())
 
 
 def stretches(track: Track, frame: int, end: int) -> list[Target]:

@@ -9,7 +9,7 @@ from functools import partial, reduce
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from tracker_core.annotations.project import Edit, Project
-from tracker_core.annotations.retracking import stretches
+from tracker_core.annotations.retracking import has_left, stretches
 from tracker_core.annotations.review import with_encounters
 from tracker_core.annotations.rows import Mark
 from tracker_core.annotations.track import Track
@@ -97,7 +97,7 @@ class Tracking(QObject):
         frame, direction, roster = self._viewer.shown_frame, -1 if backward else 1, self._viewer.roster
         if roster.marked and frame not in roster.marked[::direction][:-1]:
             frame = roster.marked[::direction][0]
-        new = [] if alone else [t.id for t in self._unfinished() if not t.at(frame + direction)]
+        new = [] if alone else [t.id for t in self._unfinished(backward) if not t.at(frame + direction)]
         chosen = [
             track
             for track in map(self._document.tracks.__getitem__, {*roster.selected, *new})
@@ -111,7 +111,7 @@ class Tracking(QObject):
 
     def extend_all(self, *, backward: bool = False) -> None:
         """Take every unfinished track on from its last box, whichever frame that is on."""
-        ends = {track: track.span[0 if backward else -1] for track in self._unfinished()}
+        ends = {track: track.span[0 if backward else -1] for track in self._unfinished(backward)}
         self._join({track.id: end for track, end in ends.items() if track.box_at(end)}, backward)
 
     def pause(self) -> None:
@@ -168,8 +168,9 @@ class Tracking(QObject):
         for worker in self.findChildren(TrackingWorker):
             worker.wait()
 
-    def _unfinished(self) -> list[Track]:
-        listed = self._viewer.roster.tracks
+    def _unfinished(self, backward: bool) -> list[Track]:
+        size = self._document.clip.width, self._document.clip.height
+        listed = [t for t in self._viewer.roster.tracks if not has_left(t, size, backward=backward)]
         return [t for t in listed if t.shown and t.span and not (t.locked or t.reviewed or t.proposed)]
 
     def _join(self, starts: dict[int, int], backward: bool) -> None:
