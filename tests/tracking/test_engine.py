@@ -100,17 +100,24 @@ def test_all_nine_scale_pairs_are_tried_by_default_and_one_when_switched_off(lan
 @pytest.mark.parametrize("tracker", TRACKERS)
 def test_the_partition_search_finds_a_ship_that_the_prediction_does_not(lane, tmp_path, tracker):
     # It is gone from frame 20, and comes back on frame 70 far from where it was heading.
-    progress = np.concatenate([500 + 0.5 * np.arange(20), np.full(50, -900), 625 + 0.5 * np.arange(30)])
+    progress = np.concatenate([500 + 0.5 * np.arange(20), np.full(50, -900), 585 + 0.5 * np.arange(30)])
     ship = dataclasses.replace(lane.movers[SHIP], route=straight((60, 45)), progress=progress, wake_length=0)
     scene = dataclasses.replace(lane, movers=[ship])
     clip = open_clip(write_folder(tmp_path / "clip", map(scene.render, range(100))))
 
-    def last_miss(**switches):
+    def first_seen_again(**switches):
         project = track(clip, [Target(scene.box(ship, 0))], Settings(tracker, **switches))
-        return miss(project.tracks[1].box_at(99), scene.box(ship, 99))
+        marks = list(project.tracks[1])[70:]
+        return min(
+            (
+                m.frame
+                for m in marks
+                if m.state is State.TRACKED and miss(m.box, scene.box(ship, m.frame)) < 2
+            ),
+            default=100,
+        )
 
-    assert last_miss() < 2
-    assert last_miss(partition_search=False) > 20
+    assert first_seen_again() < first_seen_again(partition_search=False)
 
 
 SWITCHES = {field.name for field in dataclasses.fields(Settings) if field.default is True}

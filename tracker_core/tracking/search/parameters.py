@@ -141,8 +141,7 @@ class SearchParameters:
     """A frame, for hypotheses that the best one's crop does not cover."""
     partition_every: int = 3
     """Frames, once a loss has lasted."""
-    partition_deviations: float = 6
-    """Of the likeliest modes. The livelier ones reach much further."""
+    partition_deviations: float = 4
     turning_cost: float = 3
     """Logits by which a turned template must beat the others on the same object."""
     smallest_turning: float = 12
