@@ -12,7 +12,7 @@ from tracker_core.analysis.smoothing import smooth
 from tracker_core.annotations.heading import length_and_width
 from tracker_core.annotations.rows import has_box, is_rotated, is_seen
 from tracker_core.annotations.track import Track
-from tracker_core.geometry import Floats, centres, true_stretches
+from tracker_core.geometry import Floats, true_stretches
 
 _DRIFT_ERRORS = 0.004, 0.0012
 """Pixels a frame: as the clip alone gives the drift, and with a run's help."""
@@ -74,17 +74,17 @@ class Measurement:
     courses: Floats
     """NaN while it stands."""
     course_margins: Floats
+    warps: Floats
+    """The 2×2 matrices by which the view has turned and zoomed since frame 0."""
     to_metres: Floats
     scale: Scale
 
     @classmethod
-    def of(cls, track: Track, drift: Floats, times: Floats, scale: Scale) -> "Measurement":
-        """`drift` and `times` have a row for each frame of the clip."""
+    def of(cls, track: Track, places: Floats, warps: Floats, times: Floats, scale: Scale) -> "Measurement":
+        """`places` has each box's centre in the pixels of frame 0. `times` has a row for each frame."""
         rows = track.rows[has_box(track.rows)]
         frames, seen = rows["frame"], is_seen(rows)
-        path = smooth(
-            frames, times[frames], centres(rows["box"]) - drift[frames], seen, _DRIFT_ERRORS[bool(track.runs)]
-        )
+        path = smooth(frames, times[frames], places, seen, _DRIFT_ERRORS[bool(track.runs)])
         to_metres = scale.at(tuple(path.places[len(rows) // 2].tolist()))
         pixel = pixel_size(to_metres)
         velocities = path.velocities @ to_metres.T
@@ -113,6 +113,7 @@ class Measurement:
             margins,
             courses,
             turn_margins,
+            warps,
             to_metres,
             scale,
         )
@@ -168,15 +169,18 @@ class Measurement:
         # Sizes are first worked out in square pixels of the same area as the frame's own.
         pixel = pixel_size(self.to_metres)
         squaring = np.linalg.norm(self.to_metres, axis=0) / pixel
-        sizes = (rows["box"][:, 2:] - _BLUR).clip(0.5) * squaring
+        zooms = np.sqrt(np.abs(np.linalg.det(self.warps)))[:, None]
+        sizes = (rows["box"][:, 2:] - _BLUR).clip(0.5) * squaring / zooms
         if is_rotated(rows).any():
             rotated = rows["rotated"][is_rotated(rows)]
             angles = np.radians(rotated[:, 2:] + (0, 90))
             stretches = np.hypot(np.cos(angles) * squaring[0], np.sin(angles) * squaring[1])
-            width, length = sorted(np.median((rotated[:, :2] - _BLUR) * stretches, axis=0).tolist())
+            sides = (rotated[:, :2] - _BLUR) * stretches / zooms[is_rotated(rows)]
+            width, length = sorted(np.median(sides, axis=0).tolist())
         elif moves.any():
             east, north = np.sin(np.radians(self.courses[moves])), np.cos(np.radians(self.courses[moves]))
-            right, down = np.linalg.solve(self.to_metres / squaring, [east, north])
+            on_first = np.linalg.solve(self.to_metres, [east, north])
+            right, down = np.einsum("nij,jn->in", self.warps[moves], on_first) * squaring[:, None]
             length, width = length_and_width(sizes[moves], np.degrees(np.arctan2(down, right)))
         else:
             # Which way a standing thing points is not known: along its box, or across the diagonal.

@@ -17,6 +17,7 @@ from tracker_core.analysis.relations import closest_approach, passages
 from tracker_core.analysis.survey import Survey
 from tracker_core.errors import WakelineError
 from tracker_core.geometry import Box, Frame, Image, true_stretches
+from tracker_core.ground.affine import map_points
 from tracker_core.media.clip import Clip
 from tracker_core.progress import Progress
 from wakeline_resources import ROOT
@@ -98,8 +99,9 @@ def _pictures(
 
 def _overview(survey: Survey, image: Frame, index: int) -> str:
     """The ground round all the tracks, with a ring at the end of each."""
-    project, drift, measured = survey.project, survey.drift[index], survey.all()
-    places = np.vstack([each.places for each in measured] + [zone.points for zone in project.zones]) + drift
+    project, camera, measured = survey.project, survey.cameras[index], survey.all()
+    on_ground = [each.places for each in measured] + [zone.points for zone in project.zones]
+    places = map_points(camera, np.vstack(on_ground))
     low, high = places.min(axis=0), places.max(axis=0)
     aspect = survey.scale.pixel_aspect
     width = max(1.3 * aspect * (high - low)[0], 2.1 * (high - low)[1], 400) + 160
@@ -110,11 +112,11 @@ def _overview(survey: Survey, image: Frame, index: int) -> str:
     zoom = _OVERVIEW_SIDE / max(part.w * aspect, part.h)
     sheet = Sheet(image, part, (max(round(part.w * aspect * zoom), 1), max(round(part.h * zoom), 1)))
     for zone in project.zones:
-        points = sheet.place(np.array(zone.outline) + drift)
+        points = sheet.place(map_points(camera, np.array(zone.outline)))
         sheet.line(points, WHITE, dashed=True)
         sheet.tag(zone.name, points[0] - (0, 4))
     for each in measured:
-        path, colour = sheet.place(each.places + drift), colour_of(each.track)
+        path, colour = sheet.place(map_points(camera, each.places)), colour_of(each.track)
         for is_seen in (True, False):
             for start, stop in true_stretches(each.seen == is_seen):
                 sheet.line(path[start : stop + 1], colour, 2, dashed=not is_seen)

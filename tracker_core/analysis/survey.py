@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tracker_core.analysis.drift import GroundFlows, moves_of
+from tracker_core.analysis.camera_path import Probes, ground_path, moves_of, moves_under
 from tracker_core.analysis.measurement import Measurement
 from tracker_core.analysis.scale import Scale
 from tracker_core.annotations.project import Project
@@ -18,9 +18,9 @@ from tracker_core.progress import Progress, unwatched
 
 
 class Survey:
-    """The camera's drift is measured on the clip, and its finer shaking is taken from the runs.
+    """Measures tracks over the ground, which the ground model finds on the clip with the runs' help.
 
-    Where each frame has georeferencing of its own, that gives the drift instead.
+    Where each frame has georeferencing of its own, that gives the camera's motion instead.
     """
 
     def __init__(
@@ -32,17 +32,12 @@ class Survey:
         *,
         until: int = 0,
     ) -> None:
-        """An `earlier` one of the same clip spares it work. The drift is found up to the last box, or
-        `until`."""
+        """An `earlier` one of the same clip spares it work. It looks as far as the last box, or `until`."""
         self._needed = max([until + 1, *(track.span.stop for track in project.tracks.values())])
         self.project, self.scale, self._progress = project, Scale.of(project), progress
         self._clip = None if clip is None or clip.is_missing else clip
         is_same_clip = earlier is not None and earlier.project.clip == project.clip
-        self._known_flows: GroundFlows = (
-            earlier._known_flows
-            if earlier and is_same_clip
-            else GroundFlows(project.clip.width, project.clip.height)
-        )
+        self._known_probes: Probes = earlier._known_probes if earlier and is_same_clip else Probes()
         is_alike = (
             is_same_clip
             and earlier is not None
@@ -57,12 +52,19 @@ class Survey:
     def tracks(self) -> list[Track]:
         return [t for t in self.project.tracks.values() if not t.proposed and has_box(t.rows).any()]
 
-    @property
-    def drift(self) -> Floats:
-        """For each frame, over the frame as a whole."""
-        if self.project.clip.placements:
-            return self._drift_by_placements(np.tile(self.scale.middle, (self.project.clip.frames, 1)))
-        return self._flows.corrected(self._moves, self.project.clip.intervals()).cumsum(axis=0)
+    @cached_property
+    def cameras(self) -> Floats:
+        """For each frame, the 3×3 map from the pixels of frame 0 to its own."""
+        facts = self.project.clip
+        if facts.placements:
+            return self._cameras_by_placements()
+        cameras = self._probes.interpolated(facts.intervals())
+        # The runs add the shaking and the jumps between probes.
+        expected = moves_under(cameras, np.tile(self.scale.middle, (facts.frames, 1)))
+        measured = moves_of(self.project.tracks.values(), facts.frames)
+        moves = self._probes.corrected(measured, expected, 0, is_own=False)
+        cameras[:, :2, 2] += (moves - expected).cumsum(axis=0)
+        return cameras
 
     @property
     def notes(self) -> list[str]:
@@ -72,17 +74,21 @@ class Survey:
 
     def of(self, track: Track) -> Measurement:
         if track not in self._known:
-            rows, frames = track.rows[has_box(track.rows)], np.arange(self.project.clip.frames)
+            rows = track.rows[has_box(track.rows)]
+            span = slice(rows["frame"][0], rows["frame"][-1] + 1)
+            frames = np.arange(span.start, span.stop)
             places = np.column_stack(
                 [np.interp(frames, rows["frame"], axis) for axis in centres(rows["box"]).T]
             )
-            if self.project.clip.placements:
-                drift = self._drift_by_placements(places)
-            else:
-                own = moves_of([track], len(frames))
-                moves = np.where(np.isnan(own), self._moves, own)
-                drift = self._flows.corrected(moves, self.project.clip.intervals(), places).cumsum(axis=0)
-            self._known[track] = Measurement.of(track, drift, self._times, self.scale)
+            cameras = self.cameras[span]
+            moves = moves_under(cameras, places)
+            if not self.project.clip.placements:
+                own = moves_of([track], self.project.clip.frames)[span]
+                own[0] = 0
+                moves = self._probes.corrected(own, moves, span.start, is_own=True)
+            boxed = rows["frame"] - span.start
+            path = ground_path(cameras, places, moves)[boxed]
+            self._known[track] = Measurement.of(track, path, cameras[boxed, :2, :2], self._times, self.scale)
         return self._known[track]
 
     def all(self) -> list[Measurement]:
@@ -97,32 +103,24 @@ class Survey:
         return self._known.get(self.project.tracks[track_id]) if track_id in self.project.tracks else None
 
     def finished(self) -> "Survey":
-        """With the drift found, so that it will neither read the clip nor report progress again."""
-        _ = self._placements if self.project.clip.placements else self._flows
+        """With the cameras found, so that it will neither read the clip nor report progress again."""
+        _ = self.cameras
         self._progress = unwatched
         return self
 
-    def _drift_by_placements(self, places: Floats) -> Floats:
-        """For a point on each frame, how far it is from where the same ground lies on frame 0."""
-        on_first = np.einsum("nij,nj->ni", self._placements[:, :, :2], places) + self._placements[:, :, 2]
-        return np.asarray(places - on_first)
-
-    @cached_property
-    def _placements(self) -> Floats:
-        """A matrix for each frame: from the clip where it is needed, and else from the project's sample."""
+    def _cameras_by_placements(self) -> Floats:
+        """From the clip where it is needed, and else from the project's sample."""
         facts = self.project.clip
         table = unpack(facts.placements).reshape(-1, placement.COLUMNS)
         if self._clip:
             table = np.vstack([self._clip.placements_of(range(self._needed), self._progress), table])
             table = table[np.unique(table[:, 0], return_index=True)[1]]
-        return placement.matrices_at(table, facts.intervals())
+        to_first = np.tile(np.eye(3), (facts.frames, 1, 1))
+        to_first[:, :2] = placement.matrices_at(table, facts.intervals())
+        return np.linalg.inv(to_first)
 
     @cached_property
-    def _moves(self) -> Floats:
-        return moves_of(self.project.tracks.values(), self.project.clip.frames)
-
-    @cached_property
-    def _flows(self) -> GroundFlows:
+    def _probes(self) -> Probes:
         if self._clip:
-            self._known_flows = self._known_flows.extended(self._clip, self._needed - 1, self._progress)
-        return self._known_flows
+            self._known_probes = self._known_probes.extended(self._clip, self._needed - 1, self._progress)
+        return self._known_probes

@@ -25,12 +25,10 @@ def grey(frame: Image) -> Image:
 
 
 def ground_flow(first: Image, second: Image) -> Floats:
-    """How far the ground moves from one grey frame to another, on a coarse grid of (rows, columns, 2)."""
-    return np.nan_to_num(flow_if_known(first, second))
+    """How far the ground moves from one grey frame to another, on a coarse grid of (rows, columns, 2).
 
-
-def flow_if_known(first: Image, second: Image) -> Floats:
-    """NaN if no ground shows."""
+    It is zero if no ground shows.
+    """
     shrink = int(np.ceil(np.sqrt(first.size / _MOST_PIXELS)))
     if shrink > 1:
         first, second = (
@@ -41,14 +39,14 @@ def flow_if_known(first: Image, second: Image) -> Floats:
     grid = -(-height // _CELL), -(-width // _CELL)
     places, shifts = _followed_corners(first, second, grid[0] * grid[1] * _CORNERS_A_CELL)
     if len(places) < _FEWEST_CORNERS:
-        return np.full((*grid, 2), np.nan, np.float32)
+        return np.zeros((*grid, 2), np.float32)
     model, agree = cv2.estimateAffine2D(places, places + shifts, ransacReprojThreshold=_STRAY)
     if (
         model is None
         or agree.sum() < _FEWEST_CORNERS
         or places[agree[:, 0] > 0].std(axis=0).max() < _ONE_SHIP
     ):
-        return np.full((*grid, 2), np.nan, np.float32)
+        return np.zeros((*grid, 2), np.float32)
     model = model - np.eye(2, 3)
     if (places[agree[:, 0] > 0].std(axis=0) < 0.1 * np.array([width, height])).any():
         # A strip of shore says nothing of how the rest of the frame is stretched.

@@ -11,7 +11,8 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from tracker_core.analysis.scale import SPEED_UNITS, Scale, bearings
 from tracker_core.analysis.survey import Survey
 from tracker_core.annotations.project import Edit, Project, Zone
-from tracker_core.geometry import Floats, Point
+from tracker_core.geometry import Point
+from tracker_core.ground.affine import IDENTITY, Affine, inverse, map_point
 from tracker_core.media.clip import Clip
 from tracker_core.media.georeference import ControlPoint
 from wakeline.workspace.document import Document
@@ -30,7 +31,6 @@ class Surveying(QObject):
         self.survey: Survey | None = None
         """The latest, which may be a moment behind the document."""
         self.scale = Scale.of(document.project)
-        self.drift: Floats = np.zeros((0, 2))
         self.watchers: list[Callable[[], bool]] = []
         """Each says whether it is showing measurements."""
         self.task: Task | None = None
@@ -56,9 +56,9 @@ class Surveying(QObject):
         units = list(SPEED_UNITS)
         self.choose_unit(units[(units.index(self.unit) + 1) % len(units)])
 
-    def drift_on(self, frame: int) -> Point:
-        x, y = self.drift[min(frame, len(self.drift) - 1)].tolist() if len(self.drift) else (0, 0)
-        return x, y
+    def camera_on(self, frame: int) -> Affine:
+        """The map from the pixels of frame 0 to a frame's, as far as it has been measured."""
+        return self.survey.cameras[min(frame, len(self.survey.cameras) - 1)] if self.survey else IDENTITY
 
     def describe_step(self, start: Point, end: Point) -> str:
         """What a ruler reads."""
@@ -99,16 +99,13 @@ class Surveying(QObject):
     def _edit_on_the_ground(
         self, name: str, points: list[Point], frame: int, change: Callable[[tuple[Point, ...], Project], Edit]
     ) -> None:
-        """Make an edit with points of a frame taken back to frame 0, once the drift is known."""
+        """Make an edit with points of a frame taken back to frame 0, once the camera's motion is known."""
         project, clip, earlier = self._document.project, self._document.clip, self.survey
 
         def work(task: Task) -> tuple[Point, ...]:
-            x, y = (
-                Survey(project, clip, task.stage("Measuring the drift"), earlier, until=frame)
-                .drift[frame]
-                .tolist()
-            )
-            return tuple((px - x, py - y) for px, py in points)
+            survey = Survey(project, clip, task.stage("Measuring the camera's motion"), earlier, until=frame)
+            to_ground = inverse(survey.cameras[frame])
+            return tuple(map_point(to_ground, point) for point in points)
 
         def change_for(ground: tuple[Point, ...]) -> Callable[[Project], Edit]:
             return partial(change, ground)
@@ -138,7 +135,7 @@ class Surveying(QObject):
             self.changed.emit()
 
     def _arrived(self, survey: Survey) -> None:
-        self.survey, self.drift = survey, survey.drift
+        self.survey = survey
         self.changed.emit()
 
 

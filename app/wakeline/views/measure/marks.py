@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor
 from tracker_core.analysis.summary import round_length
 from tracker_core.annotations.project import Project, Zone
 from tracker_core.geometry import Point
+from tracker_core.ground.affine import Affine, map_point, map_points
 from wakeline.views.parts.colours import INK
 from wakeline.views.picture.overlays import Overlays
 from wakeline.workspace.surveying import Surveying
@@ -17,11 +18,11 @@ _LONGEST_BAR, _ARROW = 130, 16
 
 
 def paint_measures(overlays: Overlays, surveying: Surveying, project: Project, frame: int) -> None:
-    drift = surveying.drift_on(frame)
+    camera = surveying.camera_on(frame)
     for zone in project.zones:
-        _paint_zone(overlays, zone, drift)
+        _paint_zone(overlays, zone, camera)
     for point in project.control_points:
-        overlays.cross_hairs((point.x + drift[0], point.y + drift[1]))
+        overlays.cross_hairs(map_point(camera, (point.x, point.y)))
     view = overlays.viewport
     a_unit = math.hypot(*surveying.scale.usual[:, 0]) / view.zoom_across
     length, right = (
@@ -39,10 +40,9 @@ def paint_ruler(overlays: Overlays, surveying: Surveying, start: Point, end: Poi
     overlays.tag(ends[1] + QPointF(10, -6), surveying.describe_step(start, end), QColor(INK.amber))
 
 
-def _paint_zone(overlays: Overlays, zone: Zone, drift: Point) -> None:
-    points = [
-        QPointF(*place) for place in overlays.viewport.all_to_canvas(np.add(zone.outline, drift)).tolist()
-    ]
+def _paint_zone(overlays: Overlays, zone: Zone, camera: Affine) -> None:
+    on_canvas = overlays.viewport.all_to_canvas(map_points(camera, np.array(zone.outline)))
+    points = [QPointF(*place) for place in on_canvas.tolist()]
     overlays.line(points, INK.text, Qt.PenStyle.DashDotLine)
     if zone.is_line:
         along, middle = points[1] - points[0], (points[0] + points[1]) / 2
