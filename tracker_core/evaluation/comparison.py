@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker_core.annotations.project import Project
+from tracker_core.annotations.project import ClipFacts, Project
 from tracker_core.annotations.series import Series
 from tracker_core.datasets.projects import as_truth, project_video
 from tracker_core.datasets.reference import Frames, Reference, Video
@@ -57,7 +57,7 @@ class Comparison:
 
     def add_trackers(
         self,
-        clip: Path,
+        clip: ClipFacts,
         contenders: Sequence[Contender],
         device: str,
         progress: Progress,
@@ -69,9 +69,11 @@ class Comparison:
         def keep(name: str, outcome: Outcome) -> None:
             self.results.setdefault(name, {})[outcome.reference.name] = outcome.results[0][1]
 
-        references = [Reference(target, Frames(clip), truth) for target, truth in self.truths.items()]
+        references = [
+            Reference(target, Frames(clip.path, facts=clip), truth) for target, truth in self.truths.items()
+        ]
         findings = Experiment(contenders, device=device).run(
-            [Video(clip.name, "", references.copy)], progress, downloading, keep
+            [Video(clip.path.name, "", references.copy)], progress, downloading, keep
         )
         self.speeds |= {scores.name: (scores.steps, scores.seconds) for scores in findings.scores}
         self.truths = {target: self.truths[target] for target in self.results[contenders[0].name]}

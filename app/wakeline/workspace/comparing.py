@@ -41,7 +41,7 @@ def compare(project: Project, request: Request, task: Task) -> Comparison:
         comparison = Comparison(first_boxes(project))
     if contenders:
         stages = task.stage("Tracking"), task.stage(FETCHING)
-        comparison.add_trackers(project.clip.path, contenders, chosen_device(), *stages)
+        comparison.add_trackers(project.clip, contenders, chosen_device(), *stages)
     if request.against is Against.FIRST_TRACKER:
         comparison.promote(contenders[0].name)
     if request.against is Against.FILES and project.tracks:
