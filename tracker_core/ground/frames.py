@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -80,12 +81,17 @@ def _elapsed(clip: Clip, frames: range) -> list[float]:
 
 
 def _is_same_picture(first: Frame, second: Frame) -> bool:
-    """Strip by strip from the middle, so that frames which differ cost little."""
+    """Compare strip by strip, coarse to fine, so that frames which differ anywhere cost little."""
     height, width = first.shape[:2]
     rows = max(_STRIP_PIXELS // width, 1)
-    tops = range(0, height, rows)
-    for top in (*tops[len(tops) // 2 :], *tops[: len(tops) // 2]):
-        strip = slice(top, top + rows), slice(None)
+    for number in _coarse_to_fine(-(-height // rows)):
+        strip = slice(number * rows, (number + 1) * rows), slice(None)
         if cv2.norm(first[strip], second[strip], cv2.NORM_INF) > GROUND.repeat_tolerance:
             return False
     return True
+
+
+@cache
+def _coarse_to_fine(count: int) -> list[int]:
+    """The numbers below `count`, by the largest power of two that divides each: 4, 2, 6, 1, 3, 5, 7, 0."""
+    return sorted(range(count), key=lambda number: number & -number, reverse=True)
