@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from PySide6.QtCore import QCoreApplication, QPoint, QSettings, Qt, QTimer
 from PySide6.QtGui import QKeySequence
@@ -120,6 +122,7 @@ def themed(qapp):
 @pytest.fixture
 def person(qtbot, themed, tmp_path):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    gc.collect()  # Earlier tests' windows must not be destroyed in the middle of a call into Qt.
     window = MainWindow()
     window.resize(1440, 880)
     with qtbot.waitExposed(window):

@@ -19,6 +19,9 @@ class Plot(pg.PlotWidget):
         super().__init__(enableMenu=False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._across, plot = across, self.getPlotItem()
+        # Without a parent, pyqtgraph's unused menu is destroyed whenever Python collects garbage. If that is
+        # in the middle of a `disconnect`, Qt deadlocks on its own lock.
+        plot.ctrlMenu.setParent(self, plot.ctrlMenu.windowFlags())
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.setContentsMargins(2, 8, 12, 2)
