@@ -130,8 +130,9 @@ class Batch:
         receipt = self._receipt(item)
         if receipt.is_current:
             return True
+        gate = self._gate(item)
         for path in filter(Path.exists, dict.fromkeys([self._path(item.name), *receipt.files])):
-            self._gate(item).check_unprotected(path)
+            gate.check_unprotected(path)
         return False
 
     def _work(self, item: _Item, device: str, progress: Progress) -> list[str]:

@@ -28,7 +28,7 @@ from tracker_core.formats.picture_names import (
 from tracker_core.geometry import Floats
 from tracker_core.wording import counted
 
-_SAME_RATE_SHARE = 0.01
+SAME_RATE_SHARE = 0.01
 """Rates that differ by less are one rate, rounded in two ways, as 29.97 and 30 are."""
 _ASK_FOR_THE_FIRST = "give the number of the clip's first frame with --first-frame"
 
@@ -48,7 +48,7 @@ class FrameRule:
         if len(numbers) and numbers.min() < first:
             self._refuse(f"has frame {numbers.min()}, but counts frames from {first}; {_ASK_FOR_THE_FIRST}")
         clip_rate = self._clip.fps if self._clip else None
-        if not (rate and clip_rate) or abs(clip_rate / rate - 1) < _SAME_RATE_SHARE:
+        if not (rate and clip_rate) or abs(clip_rate / rate - 1) < SAME_RATE_SHARE:
             return numbers - first
         self._notes.append(f"annotated at {rate:g} fps, and moved to the clip's frames at {clip_rate:g} fps")
         return self.of_times((numbers - first) / rate)

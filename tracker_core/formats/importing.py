@@ -19,14 +19,13 @@ from tracker_core.files import recording_reads
 from tracker_core.formats.calibration import gaps_in
 from tracker_core.formats.catalogue import PROJECT, format_named
 from tracker_core.formats.exchange import Format, Imported, Source
+from tracker_core.formats.frame_rule import SAME_RATE_SHARE
 from tracker_core.formats.recognition import recognise
 from tracker_core.formats.zipped import unzipped
 from tracker_core.media.clip import Clip, check_length, check_size
 from tracker_core.media.packing import pack
 from tracker_core.media.side_files import FACTS_FILE
 from tracker_core.wording import counted
-
-_SAME_RATE_SHARE = 0.01
 
 
 class Import(NamedTuple):
@@ -113,7 +112,7 @@ def _calibrate(project: Project, imported: Imported) -> list[str]:
         times = project.clip.intervals() / given.frame_rate
         project.clip = replace(project.clip, times=tuple(times.tolist()))
         notes.append(f"the clip has no times, so the file's {given.frame_rate:g} fps is taken as its rate")
-    elif not math.isclose(given.frame_rate, project.rate, rel_tol=_SAME_RATE_SHARE):
+    elif not math.isclose(given.frame_rate, project.rate, rel_tol=SAME_RATE_SHARE):
         notes.append(
             f"it gives {given.frame_rate:g} fps, but the clip's own {project.rate:g} is kept; "
             "give --fps to choose"
